@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test samples evaluate bench
+
+.venv/plain: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/dev: .venv/plain
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+demo: .venv/plain
+	$(BIN)/ctt decide corpus/samples/cases
+	$(BIN)/ctt explain corpus/samples/cases/DDC-0001.txt
+
+test: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -n auto -ra
+
+samples: .venv/plain
+	rm -r corpus/samples
+	$(BIN)/python -m corpus.samples corpus/samples
+
+evaluate: .venv/dev
+	$(BIN)/python -m corpus.evaluate
+
+bench: .venv/dev
+	$(BIN)/python -m corpus.bench

@@ -1,0 +1,1 @@
+"""Invented cases with answer keys, and the tools that score and time ctt on them."""

@@ -1,0 +1,124 @@
+"""A decision as users receive it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from ctt import drafting
+from ctt.policy import Policy
+from grammar.diagnostic import CttError
+from grammar.display import money, plain
+from grammar.facts import Answer
+from grammar.rules.syntax import NO_LETTER, NONE
+from solver.decide import Ruling
+from solver.questions import Possible, Question
+
+
+@dataclass(slots=True)
+class Decision:
+    """What a case comes to. Unless `status` is `decided`, `decision` is None. Money is in cents."""
+
+    case: str
+    path: str
+    policy: str
+    policy_hash: str
+    status: Literal["decided", "undecided", "unreadable"]
+    readings: dict[str, Any] = field(default_factory=dict)
+    decision: str | None = None
+    clause: str = NONE
+    hold_reason: str = NONE
+    evidence: tuple[str, ...] = ()
+    amount: int | None = None
+    send_route: str = NO_LETTER
+    letter_body: str | None = None
+    reason: str = ""
+    questions: tuple[Question, ...] = ()
+    possible: tuple[Possible, ...] = ()
+    flags: tuple[tuple[str, str], ...] = ()
+    """Each is a code and a message."""
+    answers: tuple[Answer, ...] = ()
+    """What people answered, where it replaced what was read."""
+    error: str = ""
+
+    @property
+    def exit_status(self) -> int:
+        return {"decided": 0, "unreadable": 2, "undecided": 3}[self.status]
+
+    def to_json(self) -> dict[str, Any]:
+        row = {
+            "case": self.case,
+            "file": Path(self.path).name,
+            "status": self.status,
+            "readings": self.readings,
+            "decision": self.decision,
+            "clause": self.clause,
+            "hold_reason": self.hold_reason,
+            "evidence": list(self.evidence),
+            "amount_requested": _money(self.amount),
+            "send_route": self.send_route,
+            "letter_body": self.letter_body,
+            "reason": self.reason,
+            "questions": [question_json(question) for question in self.questions],
+            "possible": [possible_json(outcome) for outcome in self.possible],
+            "flags": [{"code": code, "message": message} for code, message in self.flags],
+            "answers": [answer.model_dump(exclude={"quote"}) for answer in self.answers],
+            "path": self.path,
+            "policy": self.policy,
+            "policy_hash": self.policy_hash,
+        }
+        return row | {"error": self.error} if self.error else row
+
+
+def _money(cents: int | None) -> str | None:
+    return None if cents is None else money(cents)
+
+
+def question_json(question: Question) -> dict[str, Any]:
+    source = question.source
+    return {
+        "id": question.id,
+        "record": question.record,
+        "line": source.line,
+        "quote": source.text,
+        "ask": question.ask,
+        "type": question.type,
+        "choices": [plain(choice, question.type) for choice in question.choices],
+    } | ({"sheet": source.sheet} if source.sheet else {})
+
+
+def possible_json(outcome: Possible) -> dict[str, Any]:
+    single = outcome.least == outcome.most
+    return {
+        "decision": outcome.decision,
+        "clause": outcome.clause,
+        "hold_reason": outcome.hold_reason,
+        "amount_requested": _money(outcome.least) if single else None,
+        "amount_range": None if single else [_money(outcome.least), _money(outcome.most)],
+    }
+
+
+def unreadable(error: CttError, policy: Policy, case: str = "") -> Decision:
+    return Decision(case or Path(error.file).stem, error.file, policy.name, policy.hash, "unreadable", error=str(error))
+
+
+def decision_of(ruling: Ruling, policy: Policy, words: bool = True) -> Decision:
+    """Without `words`, it has no reason and no letter."""
+    case, row = ruling.judge.case, ruling.row
+    decision = Decision(case.id, case.file, policy.name, policy.hash, "decided" if row else "undecided", ruling.readings)
+    flags = ruling.flags + [
+        ("STALE-ANSWER", f"{old.who}'s answer on {old.fact} was not applied: the text that it answered has changed.")
+        for old in case.stale
+    ]
+    if row:
+        decision.decision, decision.clause, decision.hold_reason = row.decision, row.clause, row.reason
+        decision.evidence = tuple([ruling.judge.id(place) for place in ruling.cited])
+        decision.amount, decision.send_route = ruling.amount, ruling.route
+    else:
+        decision.questions, decision.possible = tuple(ruling.questions), tuple(ruling.possible)
+    if words and row:
+        decision.reason = " ".join(said.text for said in drafting.grounds(ruling))
+    if words and ruling.amount is not None:
+        decision.letter_body, withheld = drafting.draft(ruling)
+        flags += [("LETTER-WITHHELD", withheld)] if withheld else []
+    decision.flags, decision.answers = tuple(flags), case.answers
+    return decision

@@ -1,0 +1,139 @@
+"""An explanation as users receive it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ctt.decision import Decision
+from grammar.diagnostic import CttError, suggest
+from grammar.display import plain, spelled
+from grammar.facts import Open, Value
+from grammar.rules.syntax import ASK, NONE, Heading, Row, Rules
+from solver import explain
+from solver.decide import Ruling
+from solver.judge import Judge
+from solver.panel import Mismatch, mismatches
+from solver.premises import Fact
+from solver.world import ID
+
+
+@dataclass(frozen=True)
+class Stated:
+    """One fact, where it was read, and the same in words."""
+
+    record: str
+    field: str
+    value: bool | int | str | None
+    line: int
+    sheet: str
+    words: str
+
+
+@dataclass(frozen=True)
+class Proof:
+    name: str
+    meaning: str
+    holds: bool
+
+
+@dataclass(frozen=True)
+class WhyNot:
+    asked: str
+    possible: bool
+    ruled_out_by: Sequence[Stated]
+    changes: Sequence[Stated]
+    """Each fact as it would have to be."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why a case comes to its decision. For an undecided case there are no rules, facts or steps."""
+
+    decision: Decision
+    rules: Sequence[Heading]
+    facts: Sequence[Stated]
+    steps: Sequence[tuple[str, str]]
+    """Each earlier step, and why it did not apply."""
+    forbidden: dict[str, str]
+    panel: Sequence[Mismatch]
+    proofs: Sequence[Proof]
+    why_not: WhyNot | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return self.decision.to_json() | {
+            "forced_by": {"rules": [rule.id for rule in self.rules], "facts": list(map(asdict, self.facts))},
+            "earlier_steps": [{"step": step, "why_not": why} for step, why in self.steps],
+            "forbidden": [{"record": record, "why": why} for record, why in self.forbidden.items()],
+            "panel": [mismatch._asdict() for mismatch in self.panel],
+            "obligations": list(map(asdict, self.proofs)),
+            "why_not": self.why_not and asdict(self.why_not),
+        }
+
+
+def outcome_name(decision: str, clause: str, reason: str) -> str:
+    return decision + f" under {clause}" * (clause != NONE) + f", reason {reason}" * (reason != NONE)
+
+
+def explanation_of(ruling: Ruling, decision: Decision, why_not: str | None = None) -> Explanation:
+    judge, rows = ruling.judge, ruling.judge.model.rules.rows
+    decided = ruling.row is not None
+    return Explanation(
+        decision,
+        explain.forcing_rules(ruling),
+        [stated(judge, fact, fact.value(judge.case)) for fact in explain.forcing_facts(ruling)] if decided else [],
+        [(_name(rows[index]), why) for index, why in explain.steps_passed(ruling)] if decided else [],
+        {judge.id(place): why for place, why in explain.barred(judge).items()},
+        list(mismatches(judge)),
+        [Proof(each.name, each.meaning, each.met) for each in explain.obligations(ruling)] if decided else [],
+        _why_not(judge, why_not) if why_not else None,
+    )
+
+
+def _name(row: Row) -> str:
+    return outcome_name(row.decision, row.clause, row.reason)
+
+
+def stated(judge: Judge, fact: Fact, value: Value | Open | None) -> Stated:
+    record = fact.record(judge.case)
+    column, source = judge.model.logic.schema[fact.kind].get(fact.field, ID), record.source_of(fact.field)
+    name = record.noun if record.id == fact.kind else record.id.replace("line-", "invoice line ")
+    words = f"{name[0].upper()}{name[1:]}, {column.words[0].lower()}{column.words[1:]}: {spelled(value, column.type)}"
+    shown = spelled(value, column.type) if isinstance(value, Open) else plain(value, column.type)
+    id = {"deduction": judge.case.id, "lines": judge.case.invoice.id, "citations": judge.case.backup.id}.get(fact.kind)
+    return Stated(id or record.id, fact.field, shown, source.line, source.sheet, words)
+
+
+def outcome_words(rules: Rules) -> list[str]:
+    """What `--why-not` takes."""
+    words = (word for row in rules.rows for word in (row.decision, row.clause, row.reason))
+    return sorted(set(words) - {ASK, NONE})
+
+
+def _why_not(judge: Judge, asked: str) -> WhyNot:
+    rules, asked = judge.model.rules, asked.upper()
+    if asked not in outcome_words(rules):
+        raise CttError(f"no step of {rules.name} gives `{asked}`", help=suggest(asked, outcome_words(rules)))
+    found = explain.why_not(judge, [i for i, row in enumerate(rules.rows) if asked in (row.decision, row.clause, row.reason)])
+    ruled_out = [stated(judge, fact, fact.value(judge.case)) for fact in found.ruled_out_by]
+    changes = [stated(judge, fact, value) for fact, value in found.changes]
+    return WhyNot(asked, found.possible, ruled_out, changes)
+
+
+def smt2(ruling: Ruling) -> str:
+    """Each obligation as a script of its own, with the answer that Z3 gave it."""
+    case = ruling.judge.case
+    lines = [
+        f"; Proof obligations for {json.dumps(case.id)[1:-1]} under {ruling.judge.model.rules.name}.",
+        "; Money is in cents, a date is its day number (1 is 0001-01-01), and each distinct text is a number.",
+    ]
+    for obligation in explain.obligations(ruling):
+        lines += [
+            "",
+            f"; {obligation.name}: {obligation.expected} means that {json.dumps(obligation.meaning)[1:-1]}.",
+            "(set-logic QF_NIA)",
+            f"(set-info :status {obligation.status})",
+            *obligation.prover.script(*obligation.query),
+            "(reset)",
+        ]
+    return "\n".join(lines)

@@ -1,0 +1,114 @@
+"""The append-only store of what people answered and reviewed."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from grammar.diagnostic import CttError
+from grammar.facts import Answer
+
+NAME = "ctt-store.sqlite"
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"ctt ")
+_CREATE = [
+    """CREATE TABLE events (
+        number INTEGER PRIMARY KEY, kind TEXT NOT NULL, case_id TEXT NOT NULL, subject TEXT NOT NULL,
+        value TEXT NOT NULL, basis TEXT NOT NULL, who TEXT NOT NULL, why TEXT NOT NULL, model TEXT NOT NULL,
+        time TEXT NOT NULL)""",
+    "CREATE INDEX events_by_case ON events (case_id)",
+    *(
+        f"CREATE TRIGGER no_{verb} BEFORE {verb} ON events BEGIN SELECT RAISE(ABORT, 'the store is append-only'); END"
+        for verb in ("update", "delete")
+    ),
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+]
+
+
+class Event(NamedTuple):
+    """An answer's subject is its question, and its basis the text that was answered. docs/answers.md has the rest."""
+
+    kind: Literal["answer", "retraction", "draft", "review"]
+    case_id: str
+    subject: str
+    value: str
+    basis: str
+    who: str
+    why: str = ""
+    model: str = ""
+    time: str = ""
+    number: int = 0
+
+
+class Conflict(CttError):
+    """Someone else wrote to the case first."""
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def events(self, case: str | None = None) -> list[Event]:
+        """Oldest first. Reading never creates the store."""
+        if not self.path.exists():
+            return []
+        query = f"SELECT {', '.join(Event._fields)} FROM events {'WHERE case_id = ?' * (case is not None)} ORDER BY number"
+        with self._connect("rw") as database:
+            rows = database.execute(query, [] if case is None else [case]) if self._ready(database) else ()
+            return [Event._make(row) for row in rows]
+
+    def answers(self) -> dict[str, list[Answer]]:
+        """For each case, the answers that stand."""
+        found: dict[str, list[Answer]] = {}
+        for event in standing(self.events()):
+            answer = Answer(
+                fact=event.subject, value=event.value, quote=event.basis,
+                who=event.who, when=event.time, why=event.why, model=event.model,
+            )  # fmt: skip
+            found.setdefault(event.case_id, []).append(answer)
+        return found
+
+    def append(self, event: Event, after: int | None = None) -> Event:
+        """Returns once the event is on disk. With `after`, only if that is still the case's last event."""
+        event = event._replace(time=datetime.now(UTC).isoformat(timespec="seconds"))
+        with self._connect("rwc") as database:
+            database.execute("BEGIN IMMEDIATE")
+            for statement in () if self._ready(database) else _CREATE:
+                database.execute(statement)
+            [last] = database.execute("SELECT max(number) FROM events WHERE case_id = ?", [event.case_id]).fetchone()
+            if after is not None and after != (last or 0):
+                raise Conflict(f"{event.case_id} was changed by someone else in the meantime", help="reload it")
+            columns = Event._fields[:-1]
+            insert = f"INSERT INTO events ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+            number = database.execute(insert, event[:-1]).lastrowid
+            database.execute("COMMIT")
+        return event._replace(number=number or 0)
+
+    @contextmanager
+    def _connect(self, mode: str) -> Iterator[sqlite3.Connection]:
+        """A reader opens it for writing too, so that it can roll back what a killed writer left."""
+        address = f"{self.path.resolve().as_uri()}?mode={mode}"
+        try:
+            with closing(sqlite3.connect(address, timeout=30, isolation_level=None, uri=True)) as database:
+                yield database
+        except (sqlite3.Error, UnicodeError) as error:
+            raise CttError(f"the store cannot be used: {error}", help="name another with --store", file=str(self.path)) from None
+
+    def _ready(self, database: sqlite3.Connection) -> bool:
+        """False for a store that has nothing in it yet."""
+        query = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        application, version, tables = database.execute(query).fetchone()
+        if tables and application != APPLICATION_ID:
+            raise CttError("this database is not a ctt store", help="name another with --store", file=str(self.path))
+        if version > FORMAT_VERSION:
+            raise CttError(f"the store has format {version}, newer than this ctt's {FORMAT_VERSION}", help="upgrade ctt", file=str(self.path))
+        return bool(tables)
+
+
+def standing(events: Sequence[Event]) -> list[Event]:
+    """The last answer to each question, unless it was retracted."""
+    last = {(e.case_id, e.subject): e for e in events if e.kind in ("answer", "retraction")}
+    return [event for event in last.values() if event.kind == "answer"]

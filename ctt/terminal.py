@@ -1,0 +1,101 @@
+"""Decisions and explanations as text for a terminal."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+
+from ctt.decision import Decision
+from ctt.explanation import Explanation, Stated, WhyNot, outcome_name
+from grammar.display import listed, money
+from grammar.facts import Source
+from solver.questions import Possible, Question
+
+WIDTH = 100
+
+
+def wrapped(text: str, lead: str = "  ", hang: int | None = None) -> str:
+    rest = " " * (len(lead) if hang is None else hang)
+    return textwrap.fill(text, WIDTH, initial_indent=lead, subsequent_indent=rest, break_on_hyphens=False, break_long_words=False)
+
+
+def labelled(label: str, text: str) -> str:
+    return wrapped(text, f"  {label:<10}")
+
+
+def place(source: Source | Stated) -> str:
+    return f"{source.sheet}, row {source.line}" if source.sheet else f"line {source.line}"
+
+
+def headline(decision: Decision) -> str:
+    if decision.decision is None:
+        return f"{decision.case}  {decision.status.upper()}"
+    amount = "" if decision.amount is None else f" for {money(decision.amount)}"
+    return f"{decision.case}  {outcome_name(decision.decision, decision.clause, decision.hold_reason)}{amount}"
+
+
+def outcome(possible: Possible) -> str:
+    name = outcome_name(possible.decision, possible.clause, possible.hold_reason)
+    if possible.least is None:
+        return name
+    if possible.most is None:
+        return f"{name} for {money(possible.least)} or more"
+    return f"{name} for {' to '.join(map(money, sorted({possible.least, possible.most})))}"
+
+
+def question_lines(question: Question) -> Iterator[str]:
+    yield labelled("Question", f"[{question.id}] {question.ask}")
+    yield labelled("", f"{place(question.source)}: {question.source.text}")
+
+
+def decision_lines(decision: Decision) -> Iterator[str]:
+    yield headline(decision)
+    if decision.reason:
+        yield labelled("Why", decision.reason)
+    if decision.amount is not None:
+        yield labelled("Cites", listed(decision.evidence))
+        yield labelled("Route", decision.send_route)
+    if decision.letter_body:
+        yield labelled("Draft", decision.letter_body)
+    for question in decision.questions:
+        yield from question_lines(question)
+    yield from (labelled("Possible", outcome(possible)) for possible in decision.possible)
+    yield from (labelled("Flag", f"{code}: {message}") for code, message in decision.flags)
+    for answer in decision.answers:
+        helper = f", as {answer.model} suggested" if answer.model else ""
+        yield labelled("Rests on", f"{answer.who}'s answer that {answer.fact} is {answer.value} ({answer.when}{helper})")
+    yield labelled("Policy", f"{decision.policy} ({decision.policy_hash})")
+
+
+def explanation_lines(explanation: Explanation) -> Iterator[str]:
+    yield from decision_lines(explanation.decision)
+    rules = (f"{rule.id}, {rule.title}. {rule.wording}" for rule in explanation.rules)
+    yield from section("The rule", rules)
+    yield from section("The facts that force it, with none to spare", _facts(explanation.facts))
+    yield from section("Earlier steps that did not apply", (f"{step}: {why}" for step, why in explanation.steps))
+    yield from section("Records that a letter must not cite", explanation.forbidden.values())
+    panel = (f"line {m.line}: {m.label} shows {m.panel}, but the records give {m.file}." for m in explanation.panel)
+    yield from section("Where the match panel disagrees", panel)
+    proofs = (f"{proof.name}: {'yes' if proof.holds else 'no'} ({proof.meaning})" for proof in explanation.proofs)
+    yield from section("What Z3 checked", proofs)
+    if explanation.why_not:
+        yield from _why_not(explanation.why_not)
+
+
+def section(title: str, items: Iterable[str]) -> Iterator[str]:
+    for at, item in enumerate(items):
+        if not at:
+            yield f"\n{title}"
+        yield wrapped(item, hang=4)
+
+
+def _facts(facts: Sequence[Stated]) -> Iterator[str]:
+    return (f"{place(fact)}: {fact.words}" for fact in facts)
+
+
+def _why_not(found: WhyNot) -> Iterator[str]:
+    title = f"Why not {found.asked}"
+    if found.possible:
+        yield from section(title, ["Nothing on the file rules it out."])
+        return
+    yield from section(title, [*_facts(found.ruled_out_by)] or ["The file holds no record that could lead to it."])
+    nothing = ["None was found among the facts of the records on file. It may take another record."]
+    yield from section("The smallest change that would give it", [*_facts(found.changes)] or nothing)

@@ -1,0 +1,51 @@
+"""Applies what people have answered to the facts of a case."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from grammar.cells import ABSENT, read_cell
+from grammar.facts import Answer, Case, Column, Open, Source, Value
+from grammar.values import Calendar
+
+
+def read_answer(text: str, column: Column) -> Value | Open | None:
+    return None if column.optional and text.lower() in ABSENT else read_cell(text, column.type, Calendar())
+
+
+def same_text(one: str, other: str) -> bool:
+    return one.split() == other.split()
+
+
+class Answers:
+    """The answers for one case. Each applies only while the text that it answered is unchanged."""
+
+    def __init__(self, answers: Sequence[Answer]) -> None:
+        self.latest = {answer.fact: answer for answer in answers}
+        self.applied: dict[str, Answer] = {}
+
+    def take(self, fact: str, source: Source) -> Answer | None:
+        answer = self.latest.get(fact)
+        if answer and same_text(answer.quote, source.text):
+            self.applied[fact] = answer
+            return answer
+        return None
+
+    def settle(self, id: str, fields: dict[str, Any], columns: dict[str, Column], source: Source, sources: dict[str, Source]) -> None:
+        for name, column in columns.items() if self.latest else ():
+            if answer := self.take(f"{id}.{name}", sources.get(name, source)):
+                fields[name] = read_answer(answer.value, column)
+
+    def finish(self, case: Case) -> Case:
+        """Sets aside the unread text and breaks the ties that were answered, and records which answers applied."""
+        if not self.latest:
+            return case
+        unread = tuple(gap for gap in case.unread if not (answer := self.take(gap.id, gap.source)) or answer.value != "yes")
+        records = [record for _, _, record in case.records()]
+        picks = {}
+        for fact, answer in self.latest.items():
+            rivals = [r for r in records if any(same_text(line, r.source.text) for line in answer.quote.split("\n"))]
+            if fact.startswith("tie.") and len(rivals) == answer.quote.count("\n") + 1:
+                picks[fact.removeprefix("tie.")] = answer.value
+                self.applied[fact] = answer
+        stale = tuple(answer for fact, answer in self.latest.items() if fact not in self.applied)
+        return case.replacing(unread=unread, picks=picks, answers=tuple(self.applied.values()), stale=stale)

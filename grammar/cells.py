@@ -1,0 +1,55 @@
+"""Reads a text that should hold exactly one value: a header line's, a labelled field's or a table cell's."""
+
+import re
+from functools import cache
+
+from grammar.facts import Open, Type, Value
+from grammar.prose.phrases import parser
+from grammar.values import Calendar, whole
+
+ABSENT = ("none", "n/a", "na", "nil", "-", "--", "never")
+_TRUTHS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+_CURRENCY = re.compile(r"(?:US|CA|AU)?[$£€]|\b(?:USD|EUR|GBP|CAD|AUD)|(?<=\d)(?:USD|EUR|GBP|CAD|AUD)\b", re.I)
+_AMOUNT = re.compile(r"(\d+|\d{1,3}(?:([,.' ])\d{3})(?:\2\d{3})*)(?:(?!\2)[.,](\d\d?)0*)?")
+_FIGURE = re.compile(r"(\(?[-−]?\s*\(?\d(?:[\d,.']| (?=\d{3}\b))*\)?-?)\s*(.*)", re.S)
+_TIME = re.compile(r"[T ]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?$", re.I)
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", re.I)
+_FILLER = {"a", "the", "of", "per", "each", "case", "cases", "cs", "calendar", "day", "days", "from", "after", "date"}
+_OTHER_UNITS = re.compile(r"\d|%|\b(?:business|working|week|month|year|not|no|approx|est|thousand|k|m)\b", re.I)
+
+
+@cache
+def pattern(terminal: str) -> re.Pattern[str]:
+    """One of the prose grammar's terminals, so that a value is spelled the same way everywhere."""
+    return re.compile(parser().get_terminal(terminal).pattern.to_regexp())
+
+
+def read_cell(text: str, type: Type, calendar: Calendar, unit: str | None = None) -> Value | Open:
+    """`unit` holds the words that may follow a figure. If it is empty, any may that are no other unit."""
+    text = text.strip()
+    if not text:
+        return Open("it is not given")
+    if type is Type.TEXT:
+        return text
+    if type is Type.TRUTH:
+        return _TRUTHS.get(text.lower(), Open(f"`{text}` is not yes or no"))
+    if type is Type.DATE:
+        bare = text if len(text) == 10 else _WEEKDAY.sub("", _TIME.sub("", " ".join(text.split()))).rstrip(".")
+        return calendar.read(bare) if pattern("DAY").fullmatch(bare) else Open(f"`{text}` is not a date")
+    figure = _FIGURE.fullmatch(_CURRENCY.sub("", text).strip())
+    amount = figure and _AMOUNT.fullmatch(figure[1].strip("()-− ").removesuffix("."))
+    if not figure or not amount or not _fits(figure[2], unit):
+        return Open(f"`{text}` is not {'an amount' if type is Type.MONEY else 'a number'}")
+    if amount[2] == "." and not amount[3] and amount[1].count(".") == 1:
+        return Open(f"in `{text}` the point may mark thousands or decimals")
+    fraction = (amount[3] or "").ljust(2, "0")
+    if type is not Type.MONEY and fraction != "00":
+        return Open(f"`{text}` is not a whole number")
+    value = whole(amount[1] + fraction * (type is Type.MONEY))
+    return -value if isinstance(value, int) and figure[1].strip() != figure[1].strip("()-− ") else value
+
+
+def _fits(tail: str, unit: str | None) -> bool:
+    if not tail or unit == "":
+        return not _OTHER_UNITS.search(re.sub(r"s\b", "", tail))
+    return set(re.findall(r"\w+", tail.lower())) <= _FILLER.union((unit or "").lower().split())

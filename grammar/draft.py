@@ -1,0 +1,48 @@
+"""A case as text, cut into records. A case file and a set of tables both come to this before anything is read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from grammar.facts import RECORDS, Answer, Open, Source, Unread
+from grammar.rules.syntax import Rules
+from grammar.values import Order
+
+
+@dataclass(slots=True)
+class Sketch:
+    """One record: the text of each field that has its own cell, and the free text from which to read the rest."""
+
+    id: str
+    source: Source
+    cells: dict[str, str | Open] = field(default_factory=dict)
+    prose: str | None = None
+    sources: dict[str, Source] = field(default_factory=dict)
+    afterword: Source | None = None
+    """A continuation line that starts a new sentence. If the record is not understood, it may be another record."""
+
+
+@dataclass(slots=True)
+class Draft:
+    file: str
+    id: str
+    terms_name: Source | None = None
+    """The trade terms that the case says apply."""
+    sketches: dict[str, list[Sketch]] = field(default_factory=lambda: {kind: [] for kind in RECORDS})
+    unread: list[Unread] = field(default_factory=list)
+    panel: tuple[Source, ...] = ()
+    orders: tuple[tuple[str, Order], ...] = ()
+
+    def leave_unread(self, source: Source, why: str, *lists: str) -> None:
+        stem = f"unread.{lists[0] if len(lists) < 3 else 'file'}"
+        number = 1 + sum(gap.id.startswith(stem) for gap in self.unread)
+        self.unread.append(Unread(id=f"{stem}.{number}", source=source, lists=lists, why=why))
+
+
+@dataclass(frozen=True)
+class Form:
+    """What reading needs besides the text."""
+
+    rules: Rules
+    order: Order = ""
+    answers: Mapping[str, Sequence[Answer]] = field(default_factory=dict)
+    """For each case, the answers that stand, oldest first."""

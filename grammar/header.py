@@ -1,0 +1,104 @@
+"""Cuts the labelled lines of a case file's header, standards and terms."""
+
+import re
+from functools import lru_cache
+
+from grammar.diagnostic import CttError, Span
+from grammar.draft import Draft, Sketch
+from grammar.facts import Open, Source
+from grammar.layout import Section
+from grammar.rules.syntax import Rules
+
+LABELS = {
+    "case": "Case",
+    "customer": "Customer",
+    "reference": "Customer reference",
+    "type": "Deduction type",
+    "invoice": "Invoice",
+    "amount": "Amount deducted",
+    "taken": "Deduction taken",
+    "analyst": "Analyst",
+    "opened": "File opened",
+    "gate": "Send gate",
+}
+_WORDS_ONLY = ("customer", "type", "analyst", "gate")
+_FIGURE = re.compile(r"\d")
+_OWN_LABEL = re.compile(r"[^\d:]+?(?::\s|\s\s|\t)\s*\S")
+_CLAUSE = r"(?:[a-z]{1,5}-\d[\d.]*:?\s+)?"
+_TERMS_NAME = re.compile(r"\(([^()]+)\)")
+
+
+@lru_cache(maxsize=16)
+def _labels(rules: Rules) -> tuple[re.Pattern[str], list[tuple[str, str, set[str]]]]:
+    """A pattern for any known label, and for each of its groups the record and field that it fills."""
+    fields = [("deduction", name, label) for name, label in LABELS.items()]
+    fields += [("terms", name, item.label) for name, item in rules.inputs.items()]
+    fields.sort(key=lambda field: -len(field[2]))
+    words = [re.findall(r"\w+", label.lower()) for *_, label in fields]
+    choices = "|".join(f"({'[-/ ]+'.join(label)})" for label in words)
+    return re.compile(rf"{_CLAUSE}(?:{choices})(?:\s*:\s*|\s+|$)", re.I), [
+        (kind, name, set(label)) for (kind, name, _), label in zip(fields, words, strict=True)
+    ]
+
+
+def read_header(sections: dict[str, Section], file: str, rules: Rules) -> Draft:
+    labelled, fields = _labels(rules)
+    sketches = {
+        kind: Sketch(kind, sections.get(name, sections["HEADER"]).heading)
+        for kind, name in [("deduction", "HEADER"), ("terms", "TERMS")]
+    }
+    for name in ("HEADER", "STANDARDS", "TERMS"):
+        above: tuple[Sketch, str] | None = None
+        for line in sections[name].lines if name in sections else ():
+            line = Source(line.line, line.text.strip())
+            figures, found = _FIGURE.search(line.text), labelled.match(line.text)
+            kind, field, _ = fields[found.lastindex - 1] if found and found.lastindex else ("", "", set())
+            if found and (figures or _takes_words(rules, kind, field, sketches[kind]) or name == "TERMS"):
+                above = sketches[kind], field
+                _fill(*above, line.text[found.end() :], line)
+            elif figures or name == "TERMS":
+                words = set(re.findall(r"\w+", line.text.lower()))
+                touched = [(sketches[kind], field) for kind, field, label in fields if _touches(field, label, words)]
+                if above and not _OWN_LABEL.match(re.sub(f"(?i)^{_CLAUSE}", "", line.text)):
+                    _continue(*above, line)
+                    touched = [pair for pair in touched if pair != above and figures]
+                else:
+                    above = None
+                for sketch, field in touched:
+                    _fill(sketch, field, Open(f"line {line.line} may change it"), line)
+    id = sketches["deduction"].cells.get("case")
+    if not isinstance(id, str) or len(id.split()) != 1:
+        line = sketches["deduction"].sources.get("case", sections["HEADER"].heading)
+        raise CttError("the header does not give one case number", Span(line.line), "add a line such as `Case  DDC-0001`")
+    draft = Draft(file, id)
+    if "TERMS" in sections and (named := _TERMS_NAME.search(sections["TERMS"].heading.text)):
+        draft.terms_name = Source(sections["TERMS"].heading.line, named[1].strip())
+    for kind, sketch in sketches.items():
+        draft.sketches[kind].append(sketch)
+    return draft
+
+
+def _takes_words(rules: Rules, kind: str, field: str, sketch: Sketch) -> bool:
+    """A line with no figure is a remark, even if it starts like a label, unless that label's value is words."""
+    if kind == "terms":
+        return rules.inputs[field].type in ("text", "truth")
+    return field in _WORDS_ONLY and (field not in sketch.cells or field == "type")
+
+
+def _touches(field: str, label: set[str], words: set[str]) -> bool:
+    """Whether a line that was not read speaks of this field."""
+    return field in ("amount", "taken") and field in words or len(label) > 1 and label <= words and field not in LABELS
+
+
+def _fill(sketch: Sketch, field: str, value: str | Open, line: Source) -> None:
+    if sketch.cells.setdefault(field, value) != value:
+        sketch.cells[field] = value if isinstance(value, Open) else Open(f"line {line.line} gives another value")
+        line = Source(sketch.sources[field].line, f"{sketch.sources[field].text}\n{line.text}")
+    sketch.sources[field] = line
+
+
+def _continue(sketch: Sketch, field: str, line: Source) -> None:
+    value, source = sketch.cells[field], sketch.sources[field]
+    if isinstance(value, str) and field != "case":
+        sketch.cells[field] = f"{value} {line.text}"
+        sketch.sources[field] = Source(source.line, f"{source.text} {line.text}")

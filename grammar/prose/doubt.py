@@ -1,0 +1,70 @@
+"""The gate that every reader of prose passes: whatever it did not account for is a reason to ask."""
+
+from grammar.prose.phrases import Group, Passage, Word
+
+VALUES = ("date", "money", "id", "count", "figure", "product")
+
+
+class Doubt(Exception):
+    """The text does not settle what is being read from it. The argument says why."""
+
+
+def discard_noise(passage: Passage) -> None:
+    """Takes numbers that name or measure something else (door 14, 45 minutes) out of the counts."""
+    for word in passage.find("count", "figure", "product"):
+        earlier, later = word.step(-1), word.step(1)
+        if word.has("product"):
+            if len(word.text) < 4 and word.text.isdecimal() and not earlier.has("item") and "#" not in word.mark:
+                word.value = int(word.text)
+                word.retag(["count"], ["product"])
+            continue
+        if earlier.has("number"):
+            earlier = earlier.step(-1)
+        attached = not later.mark.strip("~")
+        if later.has("unit") and attached:
+            continue
+        if earlier.has("item") and len(word.text) > 2 and word.text.isdecimal() and "," not in word.mark:
+            word.value = word.text
+            word.retag(["product"], ["count"])
+        elif later.has("bulk") and attached and not earlier.has("label"):
+            word.retag(["heap"], ["count", "figure"])
+        elif (
+            (earlier.has("label") and word.mark in ("", "#", ":", "~") and not word.has("spelled"))
+            or (later.has("measure") and attached and not (later.has("item") and later.step(1).has("product")))
+            or "#" in word.mark
+            or "°" in later.mark
+        ):
+            word.retag(["plain"], ["count", "figure"])
+            if later.text == "of" and later.step(1).has("count") and later.step(1).value < 10:
+                later.step(1).retag(["plain"], ["count"])
+
+
+def is_foreign(group: Group) -> bool:
+    """Too little of it is known for the rest to be harmless."""
+    unknown = sum("unknown" in word.tags and len(word.text) > 2 for word in group)
+    return unknown > 0 and unknown * 2 >= len(group) - sum(word.has(*VALUES) for word in group) + (unknown < 3)
+
+
+def account(passage: Passage, topics: tuple[str, ...], *risky: str) -> None:
+    """Raises unless every value and `risky` word was used, and every segment is on one of `topics`."""
+    for word in passage:
+        if not word.used and word.has(*VALUES, "reverse", *risky):
+            raise Doubt(f"{unexplained(word)} was not understood")
+    for clause in passage.clauses if passage.has("unknown") else ():
+        if is_foreign(clause):
+            raise Doubt(f"{passage.quote(clause)} was not understood")
+    for segment in passage.segments:
+        if not segment.has(*topics) and not any(word.used for word in segment) and len(segment[0].text) + len(segment) > 4:
+            raise Doubt(f"{passage.quote(segment)} was not understood")
+
+
+def unexplained(word: Word) -> str:
+    passage = word.passage
+    within = f" in {passage.quote(word.clause)}" if len(word.clause) > 1 else ""
+    return f"{passage.quote([word])}{within}"
+
+
+def use(*groups: list[Word]) -> None:
+    for words in groups:
+        for word in words:
+            word.used = True

@@ -1,0 +1,99 @@
+"""Looks words and set phrases up in a lexicon file."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+Tags = frozenset[str]
+UNKNOWN: Tags = frozenset(["unknown"])
+COUNT: Tags = frozenset(["count", "spelled"])
+_ENDINGS = [("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("d", ""), ("ed", ""), ("ing", "e"), ("ing", ""), ("ly", "")]
+_ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen""".split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+NUMERALS = {word: n for n, word in enumerate(_ONES)} | {word: n * 10 for n, word in enumerate(_TENS, 2)}
+_WORD = re.compile(r"[^ -]+")
+
+
+class Entry(NamedTuple):
+    """A word or set phrase found in a run of words."""
+
+    text: str
+    tags: Tags
+    value: int | None
+    start: int
+    end: int
+
+
+class Lexicon:
+    """A lexicon file lists words and phrases under each class. A word's regular inflections share its classes."""
+
+    def __init__(self, path: Path) -> None:
+        classes: dict[str, set[str]] = {}
+        for tag, listed in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            for phrase in listed.split():
+                classes.setdefault(phrase, set()).add(tag)
+        self._tags = {phrase: frozenset(tags) for phrase, tags in classes.items()}
+        self._prefixes = {phrase[:i] for phrase in classes if "_" in phrase for i, c in enumerate(phrase) if c == "_"}
+        self._parts = {part for phrase in classes for part in phrase.split("_")}
+        self._forms = lru_cache(maxsize=20_000)(self._find_forms)
+        self.split = lru_cache(maxsize=8192)(self._split)
+
+    def _find_forms(self, word: str) -> tuple[str, ...]:
+        """The word as written, and then the words that it could be an inflection of."""
+        if word.endswith("n't") and word not in self._tags:
+            return ("not",)
+        word = word if word in self._tags else word.removesuffix("'s").rstrip("'.").replace("'", "")
+        stems = [word.removesuffix(end) + new for end, new in _ENDINGS if word.endswith(end)]
+        stems += [stem[:-1] for stem in stems if len(stem) > 3 and stem[-1] == stem[-2]]
+        fixed = ("small", "not", "joint")
+        return word, *(s for s in stems if len(s) > 2 and s in self._parts and self._tags.get(s, UNKNOWN).isdisjoint(fixed))
+
+    def _split(self, run: str) -> tuple[Entry, ...]:
+        found = list(_WORD.finditer(run.lower()))
+        words = [match[0] for match in found]
+        entries, at = [], 0
+        while at < len(words):
+            value, length = _numeral(words, at)
+            tags = COUNT
+            phrase = max(self._phrases(words, at, ""), key=lambda match: match[0], default=(0, UNKNOWN))
+            if phrase[0] >= length:
+                value, length, tags = None, phrase[0] or 1, phrase[1]
+                if tags is UNKNOWN and words[at][0].isdigit():
+                    tags = self._tags["third"]
+            entries.append(Entry(" ".join(words[at : at + length]), tags, value, found[at].start(), found[at + length - 1].end()))
+            at += length
+        return tuple(entries)
+
+    def _phrases(self, words: list[str], at: int, before: str) -> Iterator[tuple[int, Tags]]:
+        for form in self._forms(words[at]):
+            phrase = before + form
+            if phrase in self._tags:
+                yield phrase.count("_") + 1, self._tags[phrase]
+            if phrase in self._prefixes and at + 1 < len(words):
+                yield from self._phrases(words, at + 1, phrase + "_")
+
+
+def _numeral(words: list[str], start: int) -> tuple[int | None, int]:
+    """The number that is spelled out at `start`, and how many words it takes."""
+    if words[start] not in NUMERALS and words[start] not in ("dozen", "hundred"):
+        return None, 0
+    total, at, room = 0, start, 100
+    while at < len(words):
+        word = words[at]
+        if word in ("hundred", "dozen") and total < 20:
+            total, room = (total or 1) * (100 if word == "hundred" else 12), 100 if word == "hundred" else 0
+        elif NUMERALS.get(word, 100) < room:
+            total, room = total + NUMERALS[word], 10 if word in _TENS else 0
+        elif not (word == "and" and at > start and words[at - 1] == "hundred" and NUMERALS.keys() & words[at + 1 : at + 2]):
+            break
+        at += 1
+    return total, at - start
+
+
+@cache
+def lexicon(name: str) -> Lexicon:
+    return Lexicon(Path(__file__).with_name(f"{name}.toml"))

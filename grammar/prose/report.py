@@ -1,0 +1,150 @@
+"""Reads the dates in a customer's backup: when damage was found and reported, and what correspondence is cited."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from grammar.facts import Open, one_of
+from grammar.prose.correspondence import KINDS, kind_of
+from grammar.prose.doubt import is_foreign, unexplained
+from grammar.prose.phrases import NO_WORD, Passage, Word, any_has, cue, first
+
+HOW = (*KINDS, "written", "oral", "found")
+EITHER = (True, False)
+
+
+def by_received(day: Word, received: date | Open) -> None:
+    """A backup speaks of the past, which settles the year of a date that names none."""
+    if isinstance(day.value, Open) and "year" in day.value.why and isinstance(received, date):
+        past = [choice for choice in day.value.choices if isinstance(choice, date) and choice <= received]
+        day.value = max(past, default=day.value)
+
+
+def read_report(passage: Passage, delivered: date | None) -> tuple[dict[str, Any], set[Word]]:
+    """The damage dates, and the words that date a written report."""
+    roles: dict[str, list[Word]] = {"written": [], "oral": [], "found": [], "unsure": [], "": []}
+    for day in passage.find("date"):
+        early = delivered and isinstance(day.value, date) and day.value < delivered
+        roles["" if early and not day.sentence.has("damage") else _role(day, delivered)].append(day)
+    for day in roles["oral"] + roles["found"]:
+        day.used = True
+    fields = {
+        name: one_of("it gives several dates", *(day.value for day in roles[role])) if roles[role] else None
+        for name, role in [("phoned", "oral"), ("found", "found")]
+    }
+    return fields | {"written": _written(passage, roles)}, {*roles["written"], *roles["unsure"]}
+
+
+def _role(day: Word, delivered: date | None) -> str:
+    how = _how(day)
+    if how.has(*KINDS):
+        about = day.sentence.has("damage", "report", "found", "oral", "first", "written") or day.passage.find(*KINDS, "written") == [how]
+        theirs = any(word.text == "your" for word in how.before()[:2])
+        return "" if theirs and not day.sentence.has("damage") else "written" if about and not theirs else "unsure"
+    if how.has("written", "oral"):
+        return "written" if how.has("written") else "oral"
+    told = cue(day, "date", "report", "found", "event")
+    if told.has("report") and not (told.has("found") and told.text != "notice"):
+        return "unsure"
+    return "found" if how.tags or told.has("found") else "" if told.has("event") or day.value == delivered else "unsure"
+
+
+def _how(day: Word) -> Word:
+    """The word that says how something was told on `day`, or that it was found then."""
+    if day.step(1).has(*KINDS, "oral") and not day.step(1).mark and day.step(-1).has("small", "we"):
+        return day.step(1)
+    for word in day.passage.find("found"):
+        if word.text in ("notice", "notices", "see", "open"):
+            word.retag((), ["found"])
+    how = cue(day, "date", *HOW)
+    if how.has("found") and how.at < day.at and any_has(day.before("date", "found"), "report", "sent"):
+        # In `what we found was reported on ...` the date is the report's.
+        return cue(day, "date", *KINDS, "written", "oral")
+    if how is NO_WORD and day.sentence.has("report"):
+        ways = [word for word in day.passage.find(*KINDS, "written", "oral") if not word.segment.has("date")]
+        near = [word for word in ways if word.sentence is day.sentence or word.sentence[0].at == day.sentence[-1].at + 1]
+        return near[0] if len(near) == 1 and not near[0].clause.has("not", "this_claim") else NO_WORD
+    return how
+
+
+def _written(passage: Passage, roles: dict[str, list[Word]]) -> date | Open | None:
+    written = roles["written"]
+    for word in passage.find("unsent", "reverse", "withdraw", "driver", "hedge", "future"):
+        if word.sentence.has("written", *KINDS) and any(day.at < word.sentence[-1].at + 1 for day in written) and word.sentence.has("date") and any(day.sentence is word.sentence for day in written) or word.has("unsent", "reverse") and written and word.at > written[0].at and word.sentence.has("them", "written", *KINDS):
+            return Open(f"{unexplained(word)} leaves the written report in doubt")
+    for clause in passage.clauses:
+        if is_foreign(clause) and len(clause) > 3 and not clause.has("product"):
+            return Open(f"{passage.quote(clause)} was not understood")
+    for day in written:
+        negation = first(day.before(), "not")
+        later = [w for w in day.sentence if w.at > day.at and w.has("not") and any_has(w.after()[:3], "sent", "got")]
+        if negation.tags and not any_has(day.before(), "until", "before") or later:
+            return Open(f"{passage.quote(day.sentence)} may deny that the report was made")
+    never = any(word.clause.has("not", "this_claim") or word.segment.has("not") and not word.segment.has("date") for word in passage.find("written"))
+    never = never or not passage.has("written") and any(w.clause.has("oral") and w.sentence.has("this_claim") for w in passage.find("only"))
+    days = [day.value for day in written]
+    maybe = [day.value for day in roles["unsure"]]
+    if not days:
+        if never and not maybe:
+            return None
+        if maybe and not passage.has("written"):
+            return one_of(f"{unexplained(roles['unsure'][0])} does not say that it was in writing", *maybe, None)
+        return Open("it does not say when the damage was first reported in writing")
+    if not all(isinstance(day, date) for day in days + maybe):
+        return one_of("the date of the report can be read in two ways", *days, *maybe)
+    earliest = min(days)
+    loose = [w for w in passage.find("written", *KINDS) if not w.sentence.has("date", "id", "not") and w.sentence.has("before", "first", "old") and w.sentence.has("damage", "report") and not w.sentence.has("this_claim")]
+    if loose and not loose[0].sentence.has("them"):
+        return Open(f"{passage.quote(loose[0].sentence)} speaks of an undated report", high=earliest, stated=True)
+    return one_of("an earlier report may have been in writing too", earliest, *(day for day in maybe if day < earliest))
+
+
+def read_citations(passage: Passage, reports: Collection[Word], known: Collection[object]) -> Iterator[dict[str, Any]]:
+    """What the backup cites. Ids that are no correspondence come marked as used; `known` are the file's own dates."""
+    blank = dict.fromkeys(("reference", "kind", "dated"))
+    referenced = set()
+    for word in passage.find("id", "plain", "count"):
+        if not word.used and (cited := _cites_reference(word)) is not False:
+            referenced.add(id(word.sentence))
+            yield blank | {"cited": cited, "reference": word.text.upper()}
+    dates = [day for day in passage.find("date") if not day.used]
+    for day in dates:
+        kinds = _kinds(day, len(dates))
+        doubt = Open(f"{unexplained(day)} may or may not cite correspondence", EITHER)
+        if kinds:
+            if day in reports:
+                doubt = replace(doubt, why=f"{passage.quote(day.clause)} is both a report and a citation")
+            sure = day not in reports and id(day.sentence) not in referenced and not any(any_has(k.before()[:2], "not") for k in kinds)
+            sure = sure and not (cue(day, "date", *KINDS, "oral", "event").has("oral") or day.value in known and cue(day, "date", *KINDS, "event").has("event"))
+            if id(day.sentence) not in referenced or len(day.sentence.find(*KINDS)) > 1:
+                kind = one_of("its kind is unclear", *map(kind_of, kinds))
+                yield blank | {"cited": sure or doubt, "kind": kind, "dated": day.value}
+        elif day not in reports and id(day.sentence) not in referenced:
+            role = cue(day, "date", "oral", "written", "event", "found", "paper")
+            if not role.has("oral", "written", "event", "found") and not (role.has("paper") and role.step(-1).has("ours")):
+                yield blank | {"cited": doubt, "kind": Open("its kind is not given"), "dated": day.value}
+
+
+def _cites_reference(word: Word) -> bool | Open:
+    before = word.before()[:4]
+    doubt = Open(f"{unexplained(word)} may or may not cite correspondence", EITHER)
+    if not word.has("id"):
+        labelled = word.text.isdecimal() and any(w.text.startswith("ref") or w.has(*KINDS) for w in before[:2])
+        return doubt if labelled and not any_has(before, "ours") and not word.step(1).has("unit") else False
+    spoken = word.sentence.has(*KINDS, "reference", "paper", "written")
+    if any_has(before[:2], "ours", "label") and not any_has(before[:2], "reference", "number", "paper", *KINDS) or any_has(before[:3], "ours") and any_has(before[:2], "paper"):
+        return doubt if word.sentence.has(*KINDS) else False
+    return (spoken or not word.sentence.has("money", "product")) or doubt
+
+
+def _kinds(day: Word, dates: int) -> list[Word]:
+    """The kinds of correspondence that `day` could be the date of."""
+    nearest = _how(day)
+    if nearest.has(*KINDS):
+        return [word for word in nearest.clause.find(*KINDS) if word is nearest or len(nearest.clause.find("date")) < 2]
+    free = [word for word in day.passage.find(*KINDS) if not word.sentence.has("id") or word.sentence is day.sentence]
+    same = [word for word in free if word.sentence is day.sentence]
+    if same and (len(day.sentence.find("date")) == 1 or nearest.has("written")):
+        return same
+    return [word for word in free if not word.sentence.has("date") and abs(word.at - day.at) < 20]

@@ -1,0 +1,1 @@
+"""The rule language: its syntax tree and type checker."""

@@ -1,0 +1,155 @@
+"""A rule file as a tree of frozen values."""
+
+from dataclasses import dataclass, field
+
+from grammar.diagnostic import Span
+from grammar.facts import Type, Value
+
+DENY_FULL, DENY_PARTIAL = "DENY-FULL", "DENY-PARTIAL"
+HOLD, VALID = "HOLD-EVIDENCE-MISSING", "VALID-NO-LETTER"
+DENIALS = (DENY_FULL, DENY_PARTIAL)
+DECISIONS = (*DENIALS, HOLD, VALID)
+ASK = "ASK"
+NO_LETTER = "NO-LETTER"
+NONE = "none"
+SELECTORS = ("the", "each", "latest", "earliest")
+QUANTIFIERS = (*SELECTORS, "some", "every", "sum")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Expr:
+    """One node of an expression.
+
+    `value` is a literal's value, a name, a field, or a quantifier's variable. A quantifier ranges over the list
+    `over`; its arguments are its filter and then its key or body.
+    """
+
+    op: str
+    args: tuple["Expr", ...]
+    span: Span
+    value: Value = ""
+    over: str = ""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sentence:
+    parts: tuple[str | Expr, ...]
+    span: Span
+    optional: bool = False
+    only_if: Expr | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """A clause, which a letter may cite, or a step of the procedure, which it may not."""
+
+    id: str
+    title: str
+    wording: str
+    citable: bool
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    name: str
+    type: Type
+    label: str
+    unit: str
+    """If not empty, the only words that may follow the value."""
+    choices: tuple[str, ...]
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """A definition, reading, route or flag."""
+
+    name: str
+    span: Span
+    value: Expr | None = None
+    only_if: Expr | None = None
+    saying: tuple[Sentence, ...] = ()
+    heading: str = ""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Row:
+    """One step of the cascade. A row that asks has the decision `ASK`, and its question as `saying`."""
+
+    when: Expr
+    decision: str
+    span: Span
+    clause: str = NONE
+    reason: str = NONE
+    amount: Expr | None = None
+    citing: tuple[Expr, ...] = ()
+    about: tuple[Expr, ...] = ()
+    saying: tuple[Sentence, ...] = ()
+    failing: tuple[Sentence, ...] = ()
+    heading: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Ban:
+    variable: str
+    over: str
+    where: Expr
+    saying: tuple[Sentence, ...]
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Panel:
+    label: str
+    shows: tuple[Expr, ...]
+    only_if: Expr | None
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """What letters call a value."""
+
+    value: Expr
+    names: tuple[str, ...]
+    clause: str
+
+
+@dataclass(frozen=True, slots=True)
+class Theorem:
+    name: str
+    form: str
+    args: tuple[Expr, ...]
+    span: Span
+    only_if: Expr | None = None
+
+
+@dataclass(eq=False)
+class Rules:
+    """A whole rule file. Only the parser adds to it."""
+
+    name: str
+    title: str
+    wording: str
+    desk: list[str] = field(default_factory=list)
+    """The names of the company whose desk this is."""
+    types: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    inputs: dict[str, Input] = field(default_factory=dict)
+    given: list[Expr] = field(default_factory=list)
+    headings: dict[str, Heading] = field(default_factory=dict)
+    lets: dict[str, Named] = field(default_factory=dict)
+    readings: dict[str, Named] = field(default_factory=dict)
+    rows: list[Row] = field(default_factory=list)
+    bans: list[Ban] = field(default_factory=list)
+    flags: list[Named] = field(default_factory=list)
+    routes: list[Named] = field(default_factory=list)
+    deadline: Expr | None = None
+    panels: list[Panel] = field(default_factory=list)
+    budget: int = 0
+    letter: tuple[Sentence, ...] = ()
+    terms: list[Term] = field(default_factory=list)
+    theorems: dict[str, Theorem] = field(default_factory=dict)
+
+    @property
+    def clauses(self) -> list[str]:
+        return [heading.id for heading in self.headings.values() if heading.citable]

@@ -1,0 +1,167 @@
+"""Says which rules and facts force an outcome, and what would have to differ for another."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+from grammar.facts import Case, Open, Type, Value
+from grammar.rules.syntax import ASK, NONE, Heading
+from grammar.sense import open_the_impossible
+from solver import proof
+from solver.decide import Ruling, decide
+from solver.judge import Judge, decoded
+from solver.model import Model
+from solver.premises import Fact, Premises, constant, constraint, fact_of
+from solver.prover import Premise, Prover
+from solver.sentences import say, text_of
+from solver.smtlib import UNNAMED
+from solver.terms import Term, Variable, add, differ, eq, ite, lt, not_, or_, sub, variables
+from solver.world import ID, Place, Shape
+
+MOST_ATTEMPTS = 12
+_RELUCTANCE = {"id": 9, "type": 7, "item": 4}
+"""A figure or a date is a smaller change than what a record is about."""
+
+
+class Passed(NamedTuple):
+    """An earlier step of the cascade, and why it did not apply."""
+
+    index: int
+    why: str
+
+
+@dataclass(frozen=True)
+class WhyNot:
+    possible: bool
+    """The file as it stands allows it."""
+    ruled_out_by: Sequence[Fact] = ()
+    changes: Sequence[tuple[Fact, Value | None]] = ()
+    """Empty if no change to the facts of the records on file was found to give it."""
+
+
+class _Loose:
+    """A case's facts as separate assumptions, so that any of them can be dropped."""
+
+    def __init__(self, judge: Judge) -> None:
+        self.case = judge.case
+        self.model = judge.model.logic.model(judge.model.shape._replace(type=None))
+        self._picks = Premises(self.model, self.case)
+        self.prover = Prover(self._known)
+
+    def facts(self, terms: Sequence[Term]) -> dict[Fact, Term]:
+        found = {fact for variable in variables(terms) if (fact := fact_of(variable))}
+        ordered = sorted(found, key=lambda fact: (fact.record(self.case).source_of(fact.field).line, fact))
+        return {fact: constraint(self.model, fact, fact.value(self.case)) for fact in ordered}
+
+    def core(self, claim: Term) -> list[Fact] | None:
+        facts = self.facts([claim])
+        kept = self.prover.core(list(facts.values()), not_(claim))
+        return None if kept is None else [fact for at, fact in enumerate(facts) if at in kept]
+
+    def _known(self, variable: Variable) -> Premise | None:
+        fact = fact_of(variable)
+        if not fact:
+            return self._picks(variable)
+        return Premise(or_(*(constraint(self.model, fact, value) for value in (Open(""), fact.value(self.case)))))
+
+
+def forcing_facts(ruling: Ruling) -> list[Fact]:
+    """Facts that force the outcome, of which none can be left out."""
+    loose = _Loose(ruling.judge)
+    outcome = loose.model.outcome
+    values = Prover(Premises(loose.model, loose.case)).check(want=outcome).values
+    return (loose.core(not_(differ(outcome, values))) or []) if values else []
+
+
+def forcing_rules(ruling: Ruling) -> list[Heading]:
+    """The deciding row's clause, the clauses that its terms come from, and the step of the procedure that holds it."""
+    model = ruling.judge.model
+    rules = model.rules
+    named = [rules.rows[index].clause for index in ruling.rows]
+    named += [rules.lets[name].heading for index in ruling.rows for name in model.step(index).trace.lets]
+    named += [rules.rows[index].heading for index in ruling.rows]
+    headings = [rules.headings[name] for name in dict.fromkeys(named) if name not in (NONE, "")]
+    return sorted(headings, key=lambda heading: not heading.citable)
+
+
+def steps_passed(ruling: Ruling) -> Iterator[Passed]:
+    """Rows that only check the file, and rows for other types of deduction, are left out."""
+    judge = ruling.judge
+    shape = judge.model.shape
+    for index, step in judge.model.logic.model(Shape(shape.type, (1,) * len(shape.counts), True)).steps.items():
+        if index < min(ruling.rows) and step.row.decision != ASK:
+            yield Passed(index, text_of(say(judge, step.row.failing)) or "Its condition does not hold.")
+
+
+def barred(judge: Judge, places: Sequence[Place] | None = None) -> dict[Place, str]:
+    """The records that a letter must not cite in any reading of the file, each with the first reason why."""
+    model = judge.model
+    counts = {kind: len(judge.case.of_kind(kind)) for kind, _ in model.places}
+    places = [place for place in model.places if place[1] < counts[place[0]]] if places is None else places
+    bundle = model.bundle(("forbidden", *places), lambda: map(model.forbidden, places))
+    found = {}
+    for place, forbidden in zip(places, judge.values(bundle), strict=True):
+        if forbidden is True:
+            bans = model.bans(place)
+            held = judge.values(model.bundle(("bans", place), lambda: ()))
+            reasons = (say(judge, ban.saying, model.scope(ban, place)) for (ban, _), it in zip(bans, held, strict=True) if it is True)
+            found[place] = next(filter(None, map(text_of, reasons)), f"{judge.id(place)} does not hold for this deduction.")
+    return found
+
+
+def obligations(ruling: Ruling) -> list[proof.Obligation]:
+    judge = ruling.judge
+    found = proof.whole_file(judge, judge.prover.check(want=judge.model.outcome).values)
+    if ruling.amount is not None:
+        found += proof.citations(judge, ruling.rows, ruling.amount, ruling.cited)
+        found += proof.needed(judge, ruling.rows, ruling.amount, ruling.cited)
+    return found
+
+
+def why_not(judge: Judge, rows: Sequence[int]) -> WhyNot:
+    """Why none of `rows` decides the case, and the fewest and smallest changes after which one would."""
+    loose = _Loose(judge)
+    target = or_(*(eq(loose.model.row, index) for index in rows))
+    core = loose.core(not_(target))
+    if core is None:
+        return WhyNot(possible=True)
+    facts = loose.facts([target])
+    cost = reduce(add, (ite(holds, 0, _RELUCTANCE.get(fact.field, 2)) for fact, holds in facts.items()), 0)
+    tried: list[Term] = []
+    for _ in range(MOST_ATTEMPTS):
+        least = loose.prover.least(cost, 0, target, *tried)
+        reply = loose.prover.check(target, eq(cost, least or 0), *tried, want=list(facts.values()))
+        if reply.status != "sat":
+            break
+        changed = [fact for fact, held in zip(facts, reply.values, strict=True) if not held]
+        changes = _nearest(loose, changed, [target, *(holds for fact, holds in facts.items() if fact not in changed)])
+        if changes and _replays(loose.model, judge.case, changes, rows):
+            return WhyNot(False, core, changes)
+        tried.append(or_(*(facts[fact] for fact in changed)))
+    return WhyNot(False, core)
+
+
+def _nearest(loose: _Loose, changed: Sequence[Fact], premises: list[Term]) -> list[tuple[Fact, Value | None]]:
+    changes: list[tuple[Fact, Value | None]] = []
+    for fact in changed:
+        term, has = loose.model.world.at(fact[:2]).read(fact.field)
+        old, type = fact.value(loose.case), loose.model.logic.schema[fact.kind].get(fact.field, ID).type
+        if type not in (Type.TEXT, Type.TRUTH) and old is not None and not isinstance(old, Open):
+            gap = ite(lt(term, constant(old)), sub(constant(old), term), sub(term, constant(old)))
+            least = loose.prover.least(gap, 0, *premises, has)
+            premises += [] if least is None else [has, eq(gap, least)]
+        reply = loose.prover.check(*premises, want=[term, has])
+        if reply.status != "sat":
+            return []
+        premises += [eq(term, reply.values[0]), eq(has, reply.values[1])]
+        value = "another" if str(reply.values[0]).startswith(UNNAMED) else decoded(reply.values[0], type)
+        changes.append((fact, value if reply.values[1] else None))
+    return changes
+
+
+def _replays(model: Model, case: Case, changes: Sequence[tuple[Fact, Value | None]], rows: Sequence[int]) -> bool:
+    for fact, value in changes:
+        case = case.with_fact(*fact, value)
+    ruling = decide(model.logic, open_the_impossible(case, ()))
+    return bool(ruling.row) and set(ruling.rows) <= set(rows)

@@ -1,0 +1,63 @@
+"""Proves that a rule file never uses a value that may be missing."""
+
+from collections.abc import Iterator
+
+from grammar.diagnostic import CttError
+from grammar.facts import LISTS
+from grammar.rules.syntax import Expr
+from solver.encode import Scope
+from solver.model import Logic, Model
+from solver.prover import Prover
+from solver.terms import Origin, Term, Variable, and_, eq, implies, not_, or_, substitute, variables
+from solver.world import Shape
+
+
+def check_guards(logic: Logic) -> None:
+    """Raises at the first use of an optional value that neither its condition nor an earlier row guards.
+
+    Every list is unread here, so a choice can give any record that passes its filter, or none.
+    """
+    model = Model(logic, Shape(None, (1,) * len(LISTS), True, frozenset(LISTS)))
+    excuses: dict[Expr, Variable] = {}
+    model.encoder.excuse = lambda expr: excuses.setdefault(
+        expr, Variable(f"excuse.{len(excuses)}", "Bool", Origin("unseen", "", len(excuses), ""))
+    )
+    demands = [*_demands(model), *model.encoder.demands]
+    guarded = and_(*demands)
+    [strict] = substitute([guarded], lambda v: v if v.origin.kind else False)
+    free = variables([strict])
+    reply = Prover().check(not_(strict), want=free)
+    if reply.status == "unsat":
+        return
+    if reply.status == "unknown":
+        raise CttError("the rules are too intricate to check for missing values", help="simplify the conditions")
+    values = {variable.name: value for variable, value in zip(free, reply.values, strict=True)}
+    # Inner uses are met first, so the first excuse that mends anything is the one to show.
+    broken = _failures(demands, values, -1)
+    expr = next(expr for i, expr in enumerate(excuses) if _failures(demands, values, i) < broken)
+    name = _spell(expr)
+    raise CttError(f"`{name}` may be missing here", expr.span, f"put `{name} is present and` before it, or add an earlier row for when it is missing")
+
+
+def _failures(demands: list[Term], values: dict[str, Term], excused: int) -> int:
+    found = substitute(demands, lambda v: values.get(v.name, v) if v.origin.kind else v.origin.position <= excused)
+    return sum(term is False for term in found)
+
+
+def _demands(model: Model) -> Iterator[Term]:
+    def there(expr: Expr | None, scope: Scope | None = None) -> Term:
+        return model.encoder.need(expr, scope or {}).has if expr else True
+
+    earlier: Term = False
+    for index, step in model.steps.items():
+        yield or_(earlier, there(step.row.when))
+        yield from (implies(eq(model.row, index), there(expr)) for expr in (step.row.amount, *step.row.citing))
+        earlier = or_(earlier, step.when.value)
+    denied = or_(*(eq(model.row, index) for index in model.denials))
+    yield from (implies(denied, there(route.only_if)) for route in model.rules.routes)
+    yield from (there(flag.only_if) for flag in model.rules.flags)
+    yield from (there(ban.where, model.scope(ban, (ban.over, 0))) for ban in model.rules.bans)
+
+
+def _spell(expr: Expr) -> str:
+    return f"{_spell(expr.args[0])}.{expr.value}" if expr.op == "field" else str(expr.value or expr.op)

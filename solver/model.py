@@ -1,0 +1,181 @@
+"""A policy encoded for one shape of case: its cascade, outcome, citations and bans as terms."""
+
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+from grammar.facts import LISTS, SINGLES, UNCITABLE
+from grammar.rules.sorts import Typer
+from grammar.rules.syntax import ASK, DENIALS, DENY_FULL, NO_LETTER, Ban, Expr, Row, Rules
+from solver.compiled import Bundle
+from solver.encode import Encoder, Meaning, Scope, Trace, record
+from solver.terms import Term, and_, eq, first_of, not_, or_
+from solver.world import Place, Shape, World, holder
+
+Cited = tuple[tuple[Place, Term], ...]
+"""Records, each with the condition under which it is meant."""
+
+
+class Citing(NamedTuple):
+    places: list[Place]
+    conditions: Bundle
+
+
+class Step(NamedTuple):
+    """One row of the cascade."""
+
+    row: Row
+    when: Meaning
+    amount: Meaning
+    trace: Trace
+    """What the condition and the amount depend on."""
+
+
+class Logic:
+    """A checked rule file, and its encodings."""
+
+    def __init__(self, rules: Rules, typer: Typer) -> None:
+        self.rules, self.sorts, self.schema = rules, typer.sorts, typer.schema
+        self._given = {(e.args[0].value, e.value) if e.args else (e.value, None) for e in rules.given}
+        self.model: Callable[[Shape], Model] = lru_cache(maxsize=128)(lambda shape: Model(self, shape))
+        verdicts = [(row.decision, row.clause, row.reason, row.decision == ASK and row) for row in rules.rows]
+        self.verdicts = [verdicts.index(verdict) for verdict in verdicts]
+        """For each row, the first row with the same decision, clause and hold reason."""
+
+    def is_given(self, kind: str, field: str) -> bool:
+        return kind in UNCITABLE or (kind, None) in self._given or (kind, field) in self._given
+
+
+class Model:
+    def __init__(self, logic: Logic, shape: Shape) -> None:
+        self.logic, self.rules, self.shape = logic, logic.rules, shape
+        self.world = World(logic.schema, shape)
+        self.encoder = Encoder(self.rules, self.world, self._outcome)
+        self._steps: dict[int, Step] = {}
+        self._bundles: dict[Hashable, Bundle] = {}
+        self.cited: Callable[[int], tuple[Citing, Citing]] = cache(self._cited)
+        """The records that a row requires, and those that support it, when it is the row that decides."""
+
+    def bundle(self, key: Hashable, terms: Callable[[], Iterable[Term]]) -> Bundle:
+        if key not in self._bundles:
+            self._bundles[key] = Bundle(tuple(terms()))
+        return self._bundles[key]
+
+    def meaning(self, expr: Expr | None, scope: Scope | None = None) -> Meaning:
+        """What `expr` means. A condition that was left out is true, and a record's value is its id."""
+        meaning = self.encoder.encode(expr, scope or {}) if expr else Meaning(True)
+        return meaning._replace(value=self.encoder.field(meaning, "id").value) if meaning.default else meaning
+
+    def holds(self, expr: Expr | None, scope: Scope | None = None) -> Term:
+        meaning = self.meaning(expr, scope)
+        return and_(meaning.has, meaning.value)
+
+    def step(self, index: int) -> Step:
+        if index not in self._steps:
+            row = self.rules.rows[index]
+            when, trace = self.encoder.traced(row.when, {})
+            amount = Meaning(self.world.at(("deduction", 0)).read("amount")[0] if row.decision == DENY_FULL else 0)
+            if row.amount and when.value is not False:
+                amount, more = self.encoder.traced(row.amount, {})
+                trace.absorb(more)
+            self._steps[index] = Step(row, when, amount, trace)
+        return self._steps[index]
+
+    @cached_property
+    def steps(self) -> dict[int, Step]:
+        """The rows that this shape does not rule out."""
+        steps = (self.step(index) for index in range(len(self.rules.rows)))
+        return {index: step for index, step in enumerate(steps) if step.when.value is not False}
+
+    @cached_property
+    def denials(self) -> list[int]:
+        return [index for index, step in self.steps.items() if step.row.decision in DENIALS]
+
+    def by_row(self, value: Callable[[int], Term]) -> Term:
+        *cases, (_, last) = [(step.when.value, value(index)) for index, step in self.steps.items()]
+        return first_of(cases, last)
+
+    @cached_property
+    def row(self) -> Term:
+        return self.by_row(lambda index: index)
+
+    @cached_property
+    def verdict(self) -> Term:
+        return self.by_row(self.logic.verdicts.__getitem__)
+
+    @cached_property
+    def amount(self) -> Term:
+        return self.by_row(lambda index: self.steps[index].amount.value)
+
+    @cached_property
+    def route(self) -> Term:
+        denied = or_(*(eq(self.row, index) for index in self.denials))
+        routes = [(self.holds(route.only_if), route.name) for route in self.rules.routes if denied is not False]
+        return first_of([(not_(denied), NO_LETTER), *routes], NO_LETTER)
+
+    def _outcome(self, field: str) -> Term:
+        if field in ("amount", "route"):
+            return self.amount if field == "amount" else self.route
+        if field in ("evidence", "grounds"):
+            return ""
+        return self.by_row(lambda index: getattr(self.rules.rows[index], field))
+
+    def required(self, index: int) -> Cited:
+        """The records that the row says a letter must cite. An unseen record is at position -1."""
+        citing = (self.encoder.encode(expr, {}).cites for expr in self.rules.rows[index].citing)
+        return tuple((holder(slot.place), term) for cites in citing for slot, term in cites if term is not False)
+
+    def supporting(self, index: int) -> Cited:
+        """The records that the row's condition and amount depend on."""
+        trace = self.step(index).trace
+        searched = [(holder(place), term) for search in trace.searches.values() for place, term in search.needs]
+        singles = [((kind, 0), True) for kind, field in trace.fields if not self.logic.is_given(kind, field)]
+        return tuple((place, term) for place, term in [*searched, *singles] if term is not False)
+
+    def _cited(self, index: int) -> tuple[Citing, Citing]:
+        reached = eq(self.row, index)
+        required, supporting = (
+            Citing([place for place, _ in cited], Bundle([and_(reached, term) for _, term in cited]))
+            for cited in (self.required(index), self.supporting(index))
+        )
+        return required, supporting
+
+    @cached_property
+    def must_cite(self) -> dict[Place, Term]:
+        return gather((p, and_(eq(self.row, i), term)) for i in self.denials for p, term in self.required(i))
+
+    @cached_property
+    def outcome(self) -> tuple[Term, ...]:
+        """Two readings of a file have the same outcome when they agree on all of these."""
+        return (self.verdict, self.amount, self.route, *self.must_cite.values())
+
+    @cached_property
+    def places(self) -> list[Place]:
+        """Every record that a letter could name."""
+        slots = (slot for kind in (*SINGLES, *LISTS) if kind not in UNCITABLE for slot in self.world.slots[kind])
+        return [slot.place for slot in slots if holder(slot.place) == slot.place]
+
+    def scope(self, ban: Ban, place: Place) -> Scope:
+        return {ban.variable: record(self.world.at(place))}
+
+    def bans(self, place: Place) -> list[tuple[Ban, Term]]:
+        bans = [ban for ban in self.rules.bans if ban.over == place[0]]
+        present = self.world.at(place).present
+        terms = self.bundle(
+            ("bans", place), lambda: (and_(present, self.holds(ban.where, self.scope(ban, place))) for ban in bans)
+        )
+        return list(zip(bans, terms.terms, strict=True))
+
+    def forbidden(self, place: Place) -> Term:
+        return or_(*(term for _, term in self.bans(place)))
+
+    def unseen_beside(self) -> "Model":
+        """The same records as part of longer lists: any of them may be left out, and others may exist."""
+        return self.logic.model(self.shape._replace(padded=True, unread=frozenset(LISTS)))
+
+
+def gather(cited: Iterable[tuple[Place, Term]]) -> dict[Place, Term]:
+    found: dict[Place, list[Term]] = {}
+    for place, term in cited:
+        found.setdefault(place, []).append(term)
+    return {place: or_(*terms) for place, terms in found.items()}

@@ -1,0 +1,79 @@
+"""States a case's facts as constraints on its variables."""
+
+from datetime import date
+from typing import NamedTuple
+
+from grammar.facts import Case, Open, Record, Type, Value
+from solver.model import Model
+from solver.prover import Premise
+from solver.terms import Term, Variable, and_, eq, le, not_, or_
+from solver.world import ID
+
+LIMITS = {
+    Type.MONEY: (0, 10**14),
+    Type.COUNT: (0, 10**9),
+    Type.DAYS: (0, 10**5),
+    Type.DATE: (date(1900, 1, 1).toordinal(), date(2999, 12, 31).toordinal()),
+}
+"""The range of a value of which nothing is known."""
+
+
+class Fact(NamedTuple):
+    """One field of one record."""
+
+    kind: str
+    position: int
+    field: str
+
+    def record(self, case: Case) -> Record:
+        return case.of_kind(self.kind)[self.position]
+
+    def value(self, case: Case) -> Value | Open | None:
+        value: Value | Open | None = getattr(self.record(case), self.field)
+        return value
+
+
+def fact_of(variable: Variable) -> Fact | None:
+    role, *fact = variable.origin
+    return Fact._make(fact) if role in ("value", "has") else None
+
+
+def constant(value: Value) -> Term:
+    return value.toordinal() if isinstance(value, date) else value
+
+
+def constraint(model: Model, fact: Fact, value: Value | Open | None) -> Term:
+    """Says that `fact` has `value` or, for an open value, one of those that it allows."""
+    term, has = model.world.at((fact.kind, fact.position)).read(fact.field)
+    if value is None:
+        return not_(has)
+    if not isinstance(value, Open):
+        return and_(has, eq(term, constant(value)))
+    if value.choices:
+        return or_(*(constraint(model, fact, choice) for choice in value.choices))
+    limits = LIMITS.get(model.logic.schema[fact.kind].get(fact.field, ID).type)
+    if not limits:
+        return has if value.stated else True
+    low, high = (limit if own is None else constant(own) for own, limit in zip((value.low, value.high), limits, strict=True))
+    return and_(has if value.stated else True, le(low, term), le(term, high))
+
+
+class Premises:
+    """Tells a prover what the whole file says of each variable."""
+
+    def __init__(self, model: Model, case: Case) -> None:
+        self._model, self._case = model, case
+        self._stated: dict[Fact, Premise] = {}
+
+    def __call__(self, variable: Variable) -> Premise | None:
+        origin = variable.origin
+        if origin.role == "pick" and origin.field in self._case.picks:
+            ids = [record.id for record in self._case.of_kind(origin.kind)]
+            return Premise(eq(variable, ids.index(self._case.picks[origin.field])), "a person settled this tie")
+        fact = fact_of(variable)
+        if fact and fact not in self._stated:
+            record, value = fact.record(self._case), fact.value(self._case)
+            shown = "open" if isinstance(value, Open) else value
+            note = f"line {record.source_of(fact.field).line}: {record.id}.{fact.field} is {shown}"
+            self._stated[fact] = Premise(constraint(self._model, fact, value), note)
+        return self._stated[fact] if fact else None

@@ -1,0 +1,201 @@
+"""The only module that talks to Z3."""
+
+import json
+import re
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import z3
+
+from solver.smtlib import Printer
+from solver.terms import Node, Term, Variable, differ, eq, le, not_, sort_of
+
+RLIMIT = 3_000_000
+"""Z3's own measure of work. Unlike a timeout, it gives the same answer on every machine."""
+Status = Literal["sat", "unsat", "unknown"]
+
+
+class _Unknown:
+    def __repr__(self) -> str:
+        return "UNKNOWN"
+
+    def __bool__(self) -> bool:
+        raise TypeError("an unknown value is neither true nor false")
+
+
+UNKNOWN: Any = _Unknown()
+"""Stands for a value that the premises do not force."""
+
+
+class Premise(NamedTuple):
+    term: Term
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    status: Status
+    values: tuple[Any, ...] = ()
+
+    def __bool__(self) -> bool:
+        raise TypeError("compare the status: `unknown` is neither yes nor no")
+
+
+class _Thread(threading.local):
+    """Z3 objects are not thread-safe, so each thread has its own context. Its provers take turns in it."""
+
+    context: Any = None
+    loaded: object = None
+
+    def run(self, commands: str) -> str:
+        if self.context is None:
+            self.context = z3.Context()
+            commands = f"(set-option :produce-unsat-assumptions true)(push 1){commands}"
+        return str(z3.Z3_eval_smtlib2_string(self.context.ref(), commands))
+
+
+_thread = _Thread()
+
+
+class Prover:
+    """Answers queries under the premises that `known` gives for each variable that they mention."""
+
+    def __init__(self, known: Callable[[Variable], Premise | None] = lambda _: None, rlimit: int = RLIMIT) -> None:
+        self._known, self._rlimit = known, rlimit
+        self._printer = Printer()
+        self._asserted: set[Term] = set()
+        self._sent = 0
+
+    def check(self, *terms: Term, want: Sequence[Term] = ()) -> Reply:
+        """Whether `terms` can all hold and, if so, the values of `want` in one such case."""
+        if any(term is False for term in terms):
+            return Reply("unsat")
+        asked = [term for term in want if isinstance(term, Node)]
+        texts = self._print([*terms, *asked])
+        query = "".join(f"(assert {text})" for text in texts[: len(terms)])
+        status = self._solve(f"(push 1){query}(check-sat)")
+        found = iter(self._values(asked, texts[len(terms) :]) if status == "sat" else ())
+        _thread.run("(pop 1)")
+        if status != "sat":
+            return Reply(status)
+        return Reply(status, tuple(next(found) if isinstance(term, Node) else term for term in want))
+
+    def proves(self, claim: Term, *premises: Term) -> bool:
+        return self.check(*premises, not_(claim)).status == "unsat"
+
+    def settled(self, terms: Sequence[Term], *premises: Term) -> list[Any]:
+        """The one value that each term can have, or UNKNOWN."""
+        reply = self.check(*premises, want=terms)
+        values = list(reply.values or [UNKNOWN] * len(terms))
+        while reply.status == "sat":
+            same = [i for i, value in enumerate(values) if value is not UNKNOWN and isinstance(terms[i], Node)]
+            wanted = [terms[i] for i in same]
+            reply = self.check(*premises, differ(wanted, [values[i] for i in same]), want=wanted)
+            for position, i in enumerate(same if reply.status != "unsat" else ()):
+                if reply.status == "unknown" or reply.values[position] != values[i]:
+                    values[i] = UNKNOWN
+        return values
+
+    def possible(self, term: Term, candidates: Sequence[int], *premises: Term) -> list[int]:
+        """The values among `candidates`, which must cover all of `term`'s, that are not ruled out."""
+        found: list[int] = []
+        while (reply := self.check(*premises, *(not_(eq(term, v)) for v in found), want=[term])).status == "sat":
+            found.append(reply.values[0])
+        if reply.status == "unknown":
+            return [v for v in candidates if v in found or not self.proves(not_(eq(term, v)), *premises)]
+        return sorted(found)
+
+    def least(self, term: Term, floor: int, *premises: Term) -> int | None:
+        """The least value of `term`, counting all below `floor` as `floor`. None if that cannot be proved."""
+        reply = self.check(*premises, want=[term])
+        if reply.status != "sat":
+            return None
+        low, high = floor, max(floor, reply.values[0])
+        probe = high - 1
+        while low < high:
+            reply = self.check(*premises, le(term, probe), want=[term])
+            if reply.status == "unknown":
+                return None
+            low, high = (low, max(floor, reply.values[0])) if reply.status == "sat" else (probe + 1, high)
+            probe = (low + high) // 2
+        return high
+
+    def core(self, assumptions: Sequence[Term], *premises: Term) -> list[int] | None:
+        """The positions of a minimal set of `assumptions` that contradicts `premises`, or None if all do not.
+
+        Z3's own cores are neither minimal nor stable, so this deletes members in order.
+        """
+        texts = self._print([*premises, *assumptions])
+        setup = "".join(f"(assert {text})" for text in texts[: len(premises)]) + "".join(
+            f"(declare-const a!{i} Bool)(assert (=> a!{i} {text}))" for i, text in enumerate(texts[len(premises) :])
+        )
+
+        def refute(members: list[int], before: str = "") -> set[int] | None:
+            if self._solve(f"{before}(check-sat-assuming ({' '.join(f'a!{i}' for i in members)}))") != "unsat":
+                return None
+            return set(map(int, re.findall(r"\d+", _thread.run("(get-unsat-assumptions)"))))
+
+        kept = list(range(len(assumptions)))
+        enough = refute(kept, f"(push 1){setup}")
+        for member in kept if enough is not None else ():
+            rest = [i for i in kept if i != member]
+            if enough is not None and member not in enough:
+                kept = rest
+            elif (smaller := refute(rest)) is not None:
+                kept, enough = rest, smaller
+        _thread.run("(pop 1)")
+        return None if enough is None else kept
+
+    def script(self, *terms: Term) -> list[str]:
+        """The query as SMT-LIB commands that stand alone, with the premises that it depends on."""
+        alone = Prover(self._known)
+        texts = alone._print(terms, notes=True)
+        return [*alone._printer.commands, *(f"(assert {text})" for text in texts), "(check-sat)"]
+
+    def _print(self, terms: Sequence[Term], notes: bool = False) -> list[str]:
+        printer = self._printer
+        texts = printer.print(terms)
+        while printer.fresh:
+            fresh, printer.fresh = printer.fresh, []
+            premises = [p for p in dict.fromkeys(map(self._known, fresh)) if p and p.term not in self._asserted]
+            self._asserted.update(premise.term for premise in premises)
+            for premise, text in zip(premises, printer.print(premise.term for premise in premises), strict=True):
+                note = f" ; {json.dumps(premise.note)[1:-1]}" if notes and premise.note else ""
+                printer.commands.append(f"(assert {text}){note}")
+        return texts
+
+    def _solve(self, query: str) -> Status:
+        start = ""
+        if _thread.loaded is not self._printer:
+            start, self._sent = f"(pop 1)(set-option :rlimit {self._rlimit})(push 1)", 0
+        commands = self._printer.commands
+        try:
+            answer = _thread.run(start + "".join(commands[self._sent :]) + query).strip()
+        except z3.Z3Exception as error:
+            if not re.search("canceled|resource limit", str(error)):
+                raise
+            # Z3 ran out of work part way through the commands, so its state cannot be trusted.
+            _thread.context = _thread.loaded = None
+            _thread.run("(push 1)")
+            return "unknown"
+        _thread.loaded, self._sent = self._printer, len(commands)
+        return "sat" if answer == "sat" else "unsat" if answer == "unsat" else "unknown"
+
+    def _values(self, terms: Sequence[Node], texts: Sequence[str]) -> list[Any]:
+        if not terms:
+            return []
+        rows = _thread.run("".join(f"(eval {text} :completion true)" for text in texts)).splitlines()
+        words = {code: word for word, code in self._printer.codes.items()}
+        values: list[Any] = []
+        for term, row in zip(terms, rows, strict=True):
+            if sort_of(term) == "Bool":
+                values.append(row == "true")
+                continue
+            number = -int(row[3:-1]) if row[0] == "(" else int(row)
+            if term.sort == "Text" and number not in words:
+                # A text that the file never mentions: it gets a name, so that later queries can refer to it.
+                words[number] = self._printer.unnamed(number)
+            values.append(words[number] if term.sort == "Text" else number)
+        return values

@@ -1,0 +1,143 @@
+"""For a case that is not settled: the fewest questions that would settle it, and the outcomes still possible."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from grammar.display import listed, spelled
+from grammar.facts import Case, Open, Source, Type, Value
+from grammar.rules.syntax import ASK, DENIALS, Expr
+from solver.judge import Judge
+from solver.premises import LIMITS, Fact, fact_of
+from solver.sentences import say, text_of
+from solver.terms import Term, Variable, and_, differ, eq, not_, replaced, sub, variables
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    id: str
+    """What `ctt answer` calls it."""
+    record: str
+    source: Source
+    ask: str
+    type: Type = Type.TEXT
+    choices: tuple[Value | None, ...] = ()
+    optional: bool = False
+    """The answer may be `none`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Possible:
+    decision: str
+    clause: str
+    hold_reason: str
+    least: int | None = None
+    most: int | None = None
+    """The bounds of the amount. For a denial, None means that none was found."""
+
+
+def question_on(judge: Judge, fact: Fact, ask: str = "") -> Question:
+    record, value = fact.record(judge.case), fact.value(judge.case)
+    column = judge.model.logic.schema[fact.kind][fact.field]
+    choices = value.choices if isinstance(value, Open) else ()
+    if not ask:
+        wanted = f"is it true that {column.words}?" if column.type == Type.TRUTH else f"what is the {column.words}?"
+        wanted = wanted.replace("is the cases", "are the cases")
+        among = f" It may be {spelled(value, column.type)}." if choices and column.type != Type.TRUTH else ""
+        why = f" {value.why[:1].upper()}{value.why[1:]}." if isinstance(value, Open) else ""
+        ask = f"In {record.id if record.id != fact.kind else f'the {record.noun}'}, {wanted}{why}{among}"
+    source = record.source_of(fact.field)
+    return Question(f"{record.id}.{fact.field}", record.id, source, ask, column.type, choices, column.optional)
+
+
+def ask(judge: Judge, terms: Sequence[Term]) -> list[Question]:
+    """Questions on the unknowns that `terms` depend on. With those answered, `terms` can have only one value.
+
+    An unknown matters if two readings that differ only in it can differ in `terms`. No smaller set would do.
+    """
+    case = judge.case
+    unknowns: dict[Fact | tuple[str, str], list[Variable]] = {}
+    for variable in variables(terms):
+        role, kind, _, search = variable.origin
+        fact = fact_of(variable)
+        if fact and isinstance(fact.value(case), Open):
+            unknowns.setdefault(fact, []).append(variable)
+        elif role == "pick" and search not in case.picks:
+            unknowns.setdefault((role, search), []).append(variable)
+        elif role in ("closed", "unseen") and kind in judge.model.shape.unread:
+            unknowns.setdefault(("unread", kind), []).append(variable)
+    kept = []
+    for unknown, members in unknowns.items():
+        twins = {variable.name: variable.twin("b") for variable in members}
+        allowed = [premise.term for variable in members if (premise := judge.premises(variable))]
+        allowed_too, *other = replaced([and_(*allowed), *terms], twins)
+        if judge.prover.check(allowed_too, differ(terms, other)).status != "unsat":
+            kept.append(unknown)
+    # A tie that would arise only from one particular answer can wait for that answer.
+    searches = judge.model.encoder.searches
+    kept = [u for u in kept if u[0] != "pick" or judge.prover.proves(searches[str(u[1])].tied)] or kept
+    return list({question.id: question for unknown in kept for question in _questions(judge, unknown)}.values())
+
+
+def _questions(judge: Judge, unknown: Fact | tuple[str, str]) -> Iterator[Question]:
+    if isinstance(unknown, Fact):
+        yield question_on(judge, unknown)
+    elif unknown[0] == "unread":
+        for gap in judge.case.unread:
+            if unknown[1] in gap.lists:
+                ask = f"{gap.why[:1].upper()}{gap.why[1:]}. Can it be set aside, as holding no record and changing none?"
+                yield Question(gap.id, gap.id, gap.source, ask, Type.TRUTH)
+    else:
+        search = judge.model.encoder.searches[unknown[1]]
+        rivals = [slot.place for slot, best in search.rivals if not judge.prover.proves(not_(and_(best, search.tied)))]
+        records = [judge.case.of_kind(kind)[position] for kind, position in rivals]
+        ids = tuple(record.id for record in records)
+        for first in records[:1]:
+            ask = f"{listed(ids)} could each be the {first.noun} that counts. Which is it?"
+            source = first.source._replace(text="\n".join(record.source.text for record in records))
+            yield Question(f"tie.{search.name}", first.id, source, ask, Type.TEXT, ids)
+
+
+def asked_by(judge: Judge, index: int) -> tuple[list[Question], list[Fact]]:
+    """The question that the row `index` asks, and the facts that it calls into doubt."""
+    model, row = judge.model, judge.model.rules.rows[index]
+    used = {fact_of(variable) for variable in variables([model.step(index).when.value])}
+    facts = [fact for expr in row.about for fact in _facts(judge, expr)]
+    facts = [fact for fact in facts if fact in used] or facts
+    text = text_of(say(judge, row.saying)) or "".join(p if isinstance(p, str) else "?" for p in row.saying[0].parts)
+    if not facts:
+        return [Question("deduction", "deduction", judge.case.deduction.source, text)], []
+    [first, *others] = [question_on(judge, fact, text) for fact in facts]
+    also = f" Correct {listed([question.id for question in (first, *others)], 'or')}." if others else ""
+    return [question_on(judge, facts[0], text + also)], facts
+
+
+def _facts(judge: Judge, expr: Expr) -> Iterator[Fact]:
+    if expr.op == "name":
+        yield Fact("terms", 0, str(expr.value))
+        return
+    for slot, chosen in judge.model.encoder.encode(expr.args[0], {}).options:
+        if slot.place[1] >= 0 and expr.value != "id" and not judge.prover.proves(not_(chosen)):
+            yield Fact(*slot.place, str(expr.value))
+
+
+def possible(judge: Judge, verdicts: Sequence[int]) -> list[Possible]:
+    model, prover = judge.model, judge.prover
+    ceiling = LIMITS[Type.MONEY][1]
+
+    def bounds(verdict: int) -> tuple[int | None, int | None]:
+        this = eq(model.verdict, verdict)
+        most = prover.least(sub(0, model.amount), -ceiling, this)
+        return prover.least(model.amount, 0, this), None if most is None or most == -ceiling else -most
+
+    rows = {verdict: model.rules.rows[verdict] for verdict in verdicts}
+    return [
+        Possible(row.decision, row.clause, row.reason, *(bounds(verdict) if row.decision in DENIALS else ()))
+        for verdict, row in rows.items()
+        if row.decision != ASK
+    ]
+
+
+def doubting(case: Case, facts: Sequence[Fact]) -> Case:
+    for fact in facts:
+        case = case.with_fact(*fact, Open("it is in doubt"))
+    return case

@@ -1,0 +1,56 @@
+"""Fills a rule file's sentences with the values that a file forces."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grammar.display import spelled
+from grammar.facts import Type
+from grammar.rules.syntax import Expr, Sentence
+from solver.encode import Scope
+from solver.judge import Judge, decoded
+from solver.prover import UNKNOWN
+from solver.terms import Term
+
+_PLURAL = re.compile(r"(?:(?<![\d,.])(1)|\d) [a-z ]*?\(s\)")
+
+
+class Said(NamedTuple):
+    text: str
+    optional: bool = False
+
+
+def say(judge: Judge, sentences: tuple[Sentence, ...], scope: Scope | None = None, evidence: str = "") -> list[Said]:
+    """The sentences that are certainly true. One with an open or missing value is left out."""
+    model = judge.model
+
+    def terms() -> Iterator[Term]:
+        for sentence in sentences:
+            yield model.holds(sentence.only_if, scope)
+            for part in sentence.parts:
+                if isinstance(part, Expr):
+                    yield from model.meaning(part, scope)[:2]
+
+    key = (sentences, *(meaning.default for meaning in (scope or {}).values()))
+    values = iter(judge.values(model.bundle(key, terms)))
+    said = []
+    for sentence in sentences:
+        true, words = next(values) is True, []
+        for part in sentence.parts:
+            if isinstance(part, str):
+                words.append(part)
+                continue
+            value, has, sort = next(values), next(values), model.logic.sorts[part]
+            if part.value == "evidence" and part.op == "field":
+                value = evidence or UNKNOWN
+            true = true and has is True and value is not UNKNOWN
+            if true:
+                words.append(spelled(decoded(value, sort), sort if isinstance(sort, Type) else Type.TEXT))
+        if true:
+            text = _PLURAL.sub(lambda found: found[0][:-3] + ("" if found[1] else "s"), "".join(words))
+            said.append(Said(text, sentence.optional))
+    return said
+
+
+def text_of(said: list[Said]) -> str:
+    return " ".join(sentence.text for sentence in said)

@@ -1,0 +1,171 @@
+"""Logical terms. The rules are encoded once as terms, which print as SMT-LIB for Z3 and as Python for batches.
+
+Constructors fold constants, so a term that the case's shape already settles never reaches Z3.
+"""
+
+import operator
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from itertools import count
+from typing import Any, Literal, NamedTuple
+
+Sort = Literal["Bool", "Int", "Text"]
+_serials = count()
+
+
+class Origin(NamedTuple):
+    """What a variable stands for.
+
+    The roles `value` and `has` belong to a field of a record and `present` to the record. The others belong to one
+    search of a list, named by `field`: `pick` breaks its tie, `closed` says that no unseen record affects it, and
+    `unseen` is a value that nothing is known of.
+    """
+
+    role: Literal["value", "has", "present", "pick", "closed", "unseen"]
+    kind: str
+    position: int
+    field: str
+
+
+class Node:
+    __slots__ = ("args", "name", "op", "origin", "serial", "sort")
+
+    def __init__(self, op: str, args: tuple["Term", ...], sort: Sort) -> None:
+        self.op, self.args, self.sort, self.serial, self.name = op, args, sort, next(_serials), ""
+
+    def __bool__(self) -> bool:
+        raise TypeError("a term has no truth value until it is solved")
+
+
+class Variable(Node):
+    """Two variables with one name are the same variable."""
+
+    __slots__ = ()
+    origin: Origin
+
+    def __init__(self, name: str, sort: Sort, origin: Origin) -> None:
+        super().__init__("variable", (), sort)
+        self.name, self.origin = name, origin
+
+    def twin(self, mark: str) -> "Variable":
+        """Another variable of the same sort, of which nothing is known."""
+        return Variable(f"{self.name}~{mark}", self.sort, self.origin._replace(role="unseen"))
+
+
+Term = Node | bool | int | str
+
+
+def sort_of(term: Term) -> Sort:
+    if isinstance(term, Node):
+        return term.sort
+    return "Bool" if isinstance(term, bool) else "Text" if isinstance(term, str) else "Int"
+
+
+def _connective(op: str, absorbing: bool) -> Callable[..., Term]:
+    def build(*terms: Term) -> Term:
+        kept = []
+        for term in terms:
+            if term is absorbing:
+                return absorbing
+            if isinstance(term, Node):
+                kept.append(term)
+        return Node(op, tuple(kept), "Bool") if len(kept) > 1 else kept[0] if kept else not absorbing
+
+    return build
+
+
+def _operation(op: str, fold: Callable[[Any, Any], Term], sort: Sort) -> Callable[[Term, Term], Term]:
+    def build(left: Term, right: Term) -> Term:
+        if isinstance(left, Node) or isinstance(right, Node):
+            return fold(0, 0) if left is right and sort == "Bool" else Node(op, (left, right), sort)
+        return fold(left, right)
+
+    return build
+
+
+and_ = _connective("and", False)
+or_ = _connective("or", True)
+eq = _operation("=", operator.eq, "Bool")
+lt = _operation("<", operator.lt, "Bool")
+le = _operation("<=", operator.le, "Bool")
+add = _operation("+", operator.add, "Int")
+sub = _operation("-", operator.sub, "Int")
+mul = _operation("*", operator.mul, "Int")
+div = _operation("div", operator.floordiv, "Int")
+"""Only by a positive constant, where Python and SMT-LIB round alike."""
+
+
+def not_(term: Term) -> Term:
+    if not isinstance(term, Node):
+        return not term
+    return term.args[0] if term.op == "not" else Node("not", (term,), "Bool")
+
+
+def ite(condition: Term, then: Term, otherwise: Term) -> Term:
+    if not isinstance(condition, Node):
+        return then if condition else otherwise
+    if then is otherwise or not isinstance(then, Node) and then == otherwise:
+        return then
+    if isinstance(then, bool):
+        return or_(condition, otherwise) if then else and_(not_(condition), otherwise)
+    if isinstance(otherwise, bool):
+        return or_(not_(condition), then) if otherwise else and_(condition, then)
+    return Node("ite", (condition, then, otherwise), sort_of(then))
+
+
+def implies(premise: Term, conclusion: Term) -> Term:
+    return True if conclusion is True else or_(not_(premise), conclusion)
+
+
+def differ(left: Iterable[Term], right: Iterable[Term]) -> Term:
+    return or_(*(not_(eq(a, b)) for a, b in zip(left, right, strict=True)))
+
+
+def first_of(cases: Sequence[tuple[Term, Term]], default: Term) -> Term:
+    """The value of the first case whose condition holds."""
+    for condition, value in reversed(cases):
+        default = ite(condition, value, default)
+    return default
+
+
+def exists_not(variables: Sequence[Variable], body: Term) -> Term:
+    """Some values of `variables` make `body` false."""
+    return not_(Node("forall", (body, *variables), "Bool") if variables and isinstance(body, Node) else body)
+
+
+_BUILDERS: dict[str, Callable[..., Term]] = {
+    "and": and_, "or": or_, "not": not_, "ite": ite, "=": eq, "<": lt, "<=": le, "+": add, "-": sub, "*": mul, "div": div,
+}  # fmt: skip
+
+
+def nodes(terms: Iterable[Term], known: Container[Node] = ()) -> dict[Node, int]:
+    """Every node under `terms` that is not in `known`, operands first, with the number of its uses."""
+    uses: dict[Node, int] = {}
+    pending = list(terms)
+    while pending:
+        term = pending.pop()
+        if isinstance(term, Node) and term not in known:
+            if term in uses:
+                uses[term] += 1
+            else:
+                uses[term] = 1
+                pending += term.args
+    return {node: uses[node] for node in sorted(uses, key=operator.attrgetter("serial"))}
+
+
+def variables(terms: Iterable[Term]) -> list[Variable]:
+    return list({node.name: node for node in nodes(terms) if isinstance(node, Variable)}.values())
+
+
+def substitute(terms: Sequence[Term], replace: Callable[[Variable], Term]) -> list[Term]:
+    changed: dict[Term, Term] = {}
+    for node in nodes(terms):
+        if isinstance(node, Variable):
+            if (new := replace(node)) is not node:
+                changed[node] = new
+        elif not changed.keys().isdisjoint(node.args):
+            changed[node] = _BUILDERS[node.op](*[changed.get(arg, arg) for arg in node.args])
+    return [changed.get(term, term) for term in terms]
+
+
+def replaced(terms: Sequence[Term], values: Mapping[str, Term]) -> list[Term]:
+    return substitute(terms, lambda variable: values.get(variable.name, variable))
