@@ -3,16 +3,16 @@
 from typing import Any
 
 from grammar.facts import one_of
-from grammar.prose.phrases import Word, any_has, meant
+from grammar.prose.phrases import Word, any_has, first, meant
 
 
 def newness(value: Word, kind: str) -> int:
     """Above zero if the words around `value` present it as the new one, and below zero as the old."""
     before, after = value.before(kind), value.after(kind)
-    verb = next(iter(word for word in after[:6] if word.has("replace", "replaced", "substitute")), None)
-    if verb and verb.has("replaced") and (verb.step(-1).has("small") or not verb.has("replace") or len(after) < 3):
+    verb = first(after[:6], "replace", "replaced", "substitute")
+    if verb.has("replaced") and (verb.step(-1).has("small") or not verb.has("replace") or len(after) < 3):
         return -3
-    if "(" in value.step(1).mark and not value.step(1).clause.has(kind) and value.step(1).has("old", "new"):
+    if "(" in value.step(1).mark and not value.step(1).clause.has(kind) and value.step(1).has("old", "new", "replaced"):
         return 2 if value.step(1).has("new") else -2
     if after and after[0].text == "to" and value.step(2).has(kind) and kind != "date":
         return -2

@@ -5,7 +5,7 @@ from typing import Any
 
 from grammar.facts import Line, Open, one_of
 from grammar.prose.counts import resolve_negations, role_of
-from grammar.prose.phrases import Passage, Word, any_has, cue, meant
+from grammar.prose.phrases import Passage, Word, any_has, cue
 
 
 def read_item(passage: Passage) -> str | Open:
@@ -15,31 +15,32 @@ def read_item(passage: Passage) -> str | Open:
 
 def read_cases(passage: Passage, line: Line | None, shortage: bool) -> int | Open:
     """A misread figure cannot pass unnoticed: the rules check that the claim's figures give the amount deducted."""
+    invoiced = line.cases if line and isinstance(line.cases, int) else None
     counts = [word for word in passage.find("count") if word.value or word.step(1).has("unit")]
-    sure = [word for word in counts if word.step(1).has("unit") or any_has(word.before("count")[:4], "unit", "quantity") or word.step(2).has("unit")]
-    values = list(dict.fromkeys(word.value for word in (counts if shortage else sure or counts)))
-    if not values:
+    certain = [word for word in counts if word.precedes(2, "unit") or word.follows(3, "unit", "quantity")]
+    counts = [word for word in counts if word in certain or shortage and word.value <= (invoiced or word.value)] or counts
+    others = [word for word in counts if word.value != invoiced]
+    if not counts:
         return Open("it gives no count of cases", low=1)
-    if len(values) == 1 and not shortage:
-        return int(values[0])
-    invoiced = line.cases if line else None
-    if not shortage:
-        return one_of("it gives several counts of cases", *([value for value in values if value != invoiced] or values))
+    if not shortage or not others:
+        return one_of("it gives several counts of cases", *(word.value for word in others or counts))
     resolve_negations(passage)
-    counts = [word for word in counts if word.has("count")]
-    if invoiced in values and len(values) > 1:
-        counts = [word for word in counts if word.value != invoiced]
-    roles = {word: role_of(word) for word in counts}
-    short = [word.value for word, role in roles.items() if role == "short"]
-    if len({word.value for word in counts}) > 1:
-        due = max(word.value for word in counts)
-        got = [word.value for word, role in roles.items() if role == "got" and word.value < due]
-        return one_of("it gives several counts of cases", *(short or [due - value for value in got] or values))
-    if not counts or invoiced not in values or len(values) == 1 or not isinstance(invoiced, int):
-        return int(values[0])
-    [value] = {word.value for word in counts}
-    tight = any(any_has([*meant(word.before("count"))[:2], *word.after("count")], "short") for word in counts)
-    return int(value if short and (tight or value * 2 <= invoiced) or value * 2 < invoiced and "got" not in roles.values() else invoiced - value)
+    return _cases_short([word for word in others if word.has("count")], invoiced, len(others) < len(counts))
+
+
+def _cases_short(counts: list[Word], invoiced: int | None, states_invoiced: bool) -> int | Open:
+    values = sorted({word.value for word in counts})
+    short = {word.value for word in counts if role_of(word) == "short" and word.clause.has("short")}
+    got = {word.value for word in counts if role_of(word) == "got"} - short
+    if len(values) == 1 and invoiced and (states_invoiced or got and values[0] * 2 > invoiced):
+        [value] = values
+        tight = any(word.follows(2, "short") or any_has(word.after("count"), "short") for word in counts)
+        missing = (tight or value * 2 <= invoiced) if short else value * 2 < invoiced and not got
+        return int(value if missing else invoiced - value)
+    readings = short or {max(values) - value for value in got if value < max(values)} or set(values)
+    if len(readings) == 2 and sum(readings) == invoiced:
+        readings = {value for value in readings if any(w.value == value and not w.precedes(2, "got") and not w.follows(1, "got") for w in counts)}
+    return one_of("it gives several counts of cases", *sorted(readings))
 
 
 def read_prices(passage: Passage, line: Line | None, amount: int | Open) -> dict[str, Any]:

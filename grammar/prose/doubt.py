@@ -23,13 +23,15 @@ def discard_noise(passage: Passage) -> None:
         attached = not later.mark.strip("~")
         if later.has("unit") and attached:
             continue
-        if earlier.has("item") and len(word.text) > 2 and word.text.isdecimal() and "," not in word.mark:
+        if word.has("count") and len(word.text) > 4 and word.text.isdecimal() and not earlier.has("item") and passage.has("product"):
+            word.retag(["plain"], ["count"])
+        elif earlier.has("item") and len(word.text) > 2 and word.text.isdecimal() and "," not in word.mark:
             word.value = word.text
             word.retag(["product"], ["count"])
         elif later.has("bulk") and attached and not earlier.has("label"):
             word.retag(["heap"], ["count", "figure"])
         elif (
-            (earlier.has("label") and word.mark in ("", "#", ":", "~") and not word.has("spelled"))
+            _labels(earlier, word)
             or (later.has("measure") and attached and not (later.has("item") and later.step(1).has("product")))
             or "#" in word.mark
             or "°" in later.mark
@@ -37,6 +39,13 @@ def discard_noise(passage: Passage) -> None:
             word.retag(["plain"], ["count", "figure"])
             if later.text == "of" and later.step(1).has("count") and later.step(1).value < 10:
                 later.step(1).retag(["plain"], ["count"])
+
+
+def _labels(label: Word, number: Word) -> bool:
+    """A word that could be about cases (`load 780`, `records 11`) labels only a long number."""
+    ambiguous = label.has("say", "got", "due", "quantity", "telling", "receiver") or label.text.endswith(("s", "ed", "ing"))
+    short = len(number.text) < 4 and label.text not in ("dock", "depot", "dc", "store")
+    return label.has("label") and number.mark in ("", "#", ":", "~", "#:") and not number.has("spelled") and not (ambiguous and short)
 
 
 def is_foreign(group: Group) -> bool:

@@ -4,13 +4,16 @@ import re
 import tomllib
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 Tags = frozenset[str]
 UNKNOWN: Tags = frozenset(["unknown"])
+PLAIN: Tags = frozenset(["plain"])
 COUNT: Tags = frozenset(["count", "spelled"])
-_ENDINGS = [("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("d", ""), ("ed", ""), ("ing", "e"), ("ing", ""), ("ly", "")]
+_ENDINGS = [("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("d", ""), ("ed", ""), ("ing", "e"), ("ing", "")]
+_UNINFLECTED = ("small", "joint", "determiner")
 _ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen""".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
@@ -44,13 +47,15 @@ class Lexicon:
 
     def _find_forms(self, word: str) -> tuple[str, ...]:
         """The word as written, and then the words that it could be an inflection of."""
-        if word.endswith("n't") and word not in self._tags:
+        if word.endswith("n't"):
             return ("not",)
         word = word if word in self._tags else word.removesuffix("'s").rstrip("'.").replace("'", "")
+        if "exact" in self._tags.get(word, UNKNOWN):
+            return (word,)
         stems = [word.removesuffix(end) + new for end, new in _ENDINGS if word.endswith(end)]
         stems += [stem[:-1] for stem in stems if len(stem) > 3 and stem[-1] == stem[-2]]
-        fixed = ("small", "not", "joint")
-        return word, *(s for s in stems if len(s) > 2 and s in self._parts and self._tags.get(s, UNKNOWN).isdisjoint(fixed))
+        found = (s for s in stems if len(s) > 2 and s in self._parts and self._tags.get(s, UNKNOWN).isdisjoint(_UNINFLECTED))
+        return word, *islice(found, 1)
 
     def _split(self, run: str) -> tuple[Entry, ...]:
         found = list(_WORD.finditer(run.lower()))
@@ -59,11 +64,13 @@ class Lexicon:
         while at < len(words):
             value, length = _numeral(words, at)
             tags = COUNT
-            phrase = max(self._phrases(words, at, ""), key=lambda match: match[0], default=(0, UNKNOWN))
-            if phrase[0] >= length:
-                value, length, tags = None, phrase[0] or 1, phrase[1]
-                if tags is UNKNOWN and words[at][0].isdigit():
-                    tags = self._tags["third"]
+            phrases = list(self._phrases(words, at, ""))
+            longest = max((size for size, _ in phrases), default=0)
+            if longest >= length:
+                value, length = None, longest or 1
+                tags = frozenset().union(*(tags for size, tags in phrases if size == longest)) or UNKNOWN
+                if tags is UNKNOWN and (words[at][0].isdigit() or words[at].endswith("ly") and words[at][:-2] in self._tags):
+                    tags = PLAIN
             entries.append(Entry(" ".join(words[at : at + length]), tags, value, found[at].start(), found[at + length - 1].end()))
             at += length
         return tuple(entries)

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from grammar.facts import Open, one_of
 from grammar.prose.counts import resolve_negations, role_of
 from grammar.prose.doubt import Doubt, account, discard_noise, unexplained, use
-from grammar.prose.phrases import Passage, Word, any_has, first, meant
-from grammar.prose.voices import after_signing, drivers_words, items_of, mark_recoveries
+from grammar.prose.phrases import Passage, Word, any_has
+from grammar.prose.voices import after_signing, drivers_words, items_of, mark_recoveries, ordered_in_time
 
-TOPICS = ("noise", "short", "complete", "fine", "got", "due", "back", "other", "sign", "exception", "driver", "he", "receiver", "label", "time", "later", "dispute", "quantity", "rest", "unit")
+TOPICS = (
+    *("noise", "short", "complete", "fine", "got", "due", "back", "other", "sign", "exception", "driver", "he"),
+    *("receiver", "label", "time", "later", "dispute", "quantity", "rest", "unit", "telling", "thing"),
+)
 
 
 @dataclass(frozen=True)
@@ -20,177 +23,234 @@ class Load:
     total: int | Open
     lines: Mapping[str, int | Open]
 
+    @property
+    def dues(self) -> set[int]:
+        return {cases for cases in (self.total, *self.lines.values()) if isinstance(cases, int)}
+
 
 @dataclass(frozen=True)
 class Count:
     word: Word
+    value: int
     role: str
     item: str
     """Empty if the text names none."""
 
-    @property
-    def value(self) -> int:
-        return int(self.word.value)
-
 
 def read_notation(passage: Passage, load: Load) -> int | Open:
     try:
+        if not passage:
+            raise Doubt("the notation is empty")
         discard_noise(passage)
         resolve_negations(passage)
-        mark_recoveries(passage)
-        short = _short(passage, load)
-        use(passage.find("count", "product", "id", "date"))
-        use([word for word in passage.find("not") if word.clause.has("noise", "driver", "he", "other", "rest", "label") and not word.clause.has("count", "unit") or word.clause.has("other", "until")])
+        short = _Notation(passage, load).short()
+        use(passage.find("count", "product", "id", "date"), [word for word in passage.find("not") if _beside_the_point(word)])
         account(passage, TOPICS, "not", "hedge", "withdraw" if short else "hedge")
     except Doubt as doubt:
         return Open(str(doubt))
     return short
 
 
-def _short(passage: Passage, load: Load) -> int | Open:
-    if not passage:
-        raise Doubt("the notation is empty")
-    drivers, later = drivers_words(passage), after_signing(passage)
-    full = {load.total, *load.lines.values()}
-    roles = {word: _role(word, full) for word in passage.find("count")}
-    items = items_of(passage, [word for word, role in roles.items() if role != "due"], load.item)
-    counts = [Count(word, role, items.get(word, "")) for word, role in roles.items()]
-    ours = [c for c in counts if c.word not in drivers and c.word not in later and c.item in ("", load.item)]
-    aside = [c for c in counts if c not in ours and c.role != "due"]
-    ours = [c for c in ours if not c.word.has("denied") and not (c.role != "short" and c.value in {a.value for a in aside})]
-    _refuse_the_unclear(passage, drivers)
-    whole = [word for word in _complete(passage, load, roles) if word not in drivers]
-    firm = [word for word in whole if word.has("complete", "count") and not _of_the_rest(word, load)]
-    lacking = [c for c in ours if c.role in ("short", "back", "")]
-    if passage.has("back") and any(c.role in ("short", "back") for c in lacking):
-        return _after_recovery(passage, lacking, bool(firm), bool(later))
-    noted = {c.value for c in ours if c.role == "short"} | _implied(ours, counts, load)
-    for count in ours:
-        if not count.role and count.value not in noted and not (firm and not passage.has("short", "less") and not count.word.clause.has("unknown")):
-            raise Doubt(f"what {unexplained(count.word)} counts is unclear")
-    if noted:
-        if firm or later and not passage.has("sign"):
-            raise Doubt("it says both that the delivery was complete and that cases were short")
-        _refuse_a_change(passage, drivers)
-        return one_of("it gives different counts of the shortage", *sorted(noted))
-    for word in passage.find("short"):
-        told = word in drivers or word in later or any(c.word.sentence is word.sentence or c.role == "short" for c in aside)
-        elsewhere = word.clause.has("product") and all(w.value != load.item for w in word.clause.find("product"))
-        mine = any(w.value == load.item and not w.has("denied") for w in word.clause.find("product")) and word not in drivers and word not in later
-        if mine and not word.clause.has("count") or not (told or elsewhere):
-            raise Doubt(f"{passage.quote(word.clause)} gives no count of cases")
-    if any(c.role == "short" and c.item in ("", load.item) for c in aside):
-        agreed = any(word not in drivers and not word.has("got") for word in passage.find("agree")) and not passage.has("dispute", "not")
-        alone = len(passage.segments) == 1 and not passage.has("sign", "we", "receiver") and passage.has("say") and not later
-        if not (whole and not (agreed and not firm) or alone or later and passage.has("sign") and _only_later(passage, later)):
-            raise Doubt("it does not say what the receiver signed for")
-    elif not (whole or aside or any(c.role == "other" for c in ours) or passage.has("got") and not passage.has("unknown", "exception", "partly", "vague", "less", "only")):
-        raise Doubt("it does not say whether anything was short")
-    return 0
+def _beside_the_point(negation: Word) -> bool:
+    clause = negation.clause
+    about_the_dock = clause.has("noise", "driver", "he", "rest", "label", "thing") and not clause.has("count", "unit")
+    return about_the_dock or clause.has("other", "until")
 
 
-def _role(word: Word, full: set[int | Open]) -> str:
-    role = role_of(word)
-    if word.value in full:
-        lone = len(word.clause.find("count")) == 1 and not any_has(word.before()[:3], "of") and not word.clause.has("denial")
-        return "short" if role == "short" and lone and not word.passage.find("count")[1:] else "due"
-    if any_has(word.before()[:2], "of") and word.step(-1).step(-1).has("count", "unit") and role in ("got", "due"):
-        return "due"
-    big = any(isinstance(whole, int) and whole / 2 < word.value < whole for whole in full)
-    if role in ("due", "", "other") and big and any(other.value in full for other in word.passage.find("count")) and not word.clause.has("other", "unknown"):
-        return "got"
-    return "" if role in ("got", "due") and not big and word.passage.has("short") else role
-
-
-def _complete(passage: Passage, load: Load, roles: dict[Word, str]) -> list[Word]:
-    """The words which say that everything came."""
-    words = [word for word in passage.find("complete") if not word.clause.has("back") or word.clause.has("sign")]
-    words = [word for word in words if not (word.text in ("clean", "clear", "whole", "entire", "full", "fully", "completed") and not (word.clause.has("sign", "got") and not word.clause.has("short")))]
-    words += [word for word in passage.find("fine") if word.clause.has("quantity", "denial", "product", "got", "due") or len(word.clause) < 3]
-    words += [word for word in passage.find("all") if word.clause.has("got", "sign") and not word.clause.has("short", "other", "count", "due")]
+def _roles(passage: Passage, load: Load) -> dict[Word, str]:
+    """The words give each count its role. Its size, beside what was due, only rules roles out."""
+    counts, dues = passage.find("count"), load.dues
+    dues |= {b.value for b in counts if b.step(-1).has("of") and b.step(-2).has("count") and role_of(b) in ("got", "due")}
+    short = {word.value for word in counts if word.value not in dues and role_of(word) == "short"}
+    stated = [word.value for word in counts if word.value in dues]
+    roles = {}
+    for word in counts:
+        role, value = role_of(word), word.value
+        most = any(due / 2 < value < due for due in stated or dues)
+        if value in dues:
+            whole_line = role == "short" and len(counts) == 1 and not any_has(word.before()[:3], "of") and not word.clause.has("denial")
+            role = "short" if whole_line else "due"
+        elif any(value + missing in dues for missing in short) and value not in short and role != "back":
+            role = "got"
+        elif role in ("got", "due", "") and short and value <= max(short):
+            role = ""
+        elif stated and most and not word.clause.has("other", "short", "back"):
+            role = "got"
+        elif role == "other" and stated and most and not word.precedes(4, "other") and not word.follows(1, "other"):
+            role = ""
+        elif role == "due" or role == "got" and not (stated or most):
+            role = ""
+        roles[word] = role
+    mark_recoveries(passage, [word for word, role in roles.items() if role not in ("got", "due")])
     for word, role in roles.items():
-        signed = role_of(word) == "got" or word.step(-1).has("all") and not word.clause.has("due")
-        if role == "due" and word.value in (load.total, load.lines.get(load.item)) and signed and not word.has("denied"):
-            if all(other.value == word.value for other in word.clause.find("count")) and not any_has(word.before()[:3], "of", "not") and not word.clause.has("due", "short"):
-                words.append(word)
-    return words
+        if role in ("short", "") and passage.has("back"):
+            role = "back" if role_of(word) == "back" and word.clause.has("back") else "short" if word.clause.has("short", "rest") else ""
+        roles[word] = role or ("short" if passage.has("short") and not passage.has("back") and not word.clause.has("unknown") else "")
+    return roles
 
 
-def _of_the_rest(word: Word, load: Load) -> bool:
-    """`All other lines complete` says nothing of the claimed item."""
-    products = word.clause.find("product") or ([] if word.segment.has("short") else word.segment.find("product"))
-    others = bool(products) and all(product.value != load.item for product in products)
-    return others or word.clause.has("rest") or word.sentence.has("except")
+class _Notation:
+    def __init__(self, passage: Passage, load: Load) -> None:
+        self.passage, self.load = passage, load
+        roles = _roles(passage, load)
+        self.drivers, self.later = drivers_words(passage), after_signing(passage)
+        items = items_of(passage, [word for word, role in roles.items() if role != "due"], load.item)
+        self.counts = [Count(word, word.value, role, items.get(word, "")) for word, role in roles.items()]
+        heard = [c for c in self.counts if c.word not in self.drivers and c.word not in self.later and c.item in ("", load.item)]
+        self.aside = [count for count in self.counts if count not in heard and count.role != "due"]
+        """What the driver says, what was added later, and what is of another item."""
+        echoes = {count.value for count in self.aside}
+        self.own = [c for c in heard if not c.word.has("denied") and (c.role == "short" or c.value not in echoes)]
+        self.whole = [word for word in self._completeness() if word not in self.drivers]
+        self.firm = [word for word in self.whole if word.has("complete", "count", "all") and not self._of_the_rest(word)]
 
-
-def _implied(ours: list[Count], counts: list[Count], load: Load) -> set[int]:
-    """The shortage that follows from what was due and what was received."""
-    found = set()
-    elsewhere = sum({c.item: c.value for c in counts if c.role == "short" and c.item not in ("", load.item)}.values())
-    for got in (count for count in ours if count.role == "got"):
-        stated = [c.value for c in counts if c.role == "due" and c.value >= got.value and c.item in ("", load.item)]
-        usual = [load.lines.get(load.item)] if got.item else []
-        dues = stated + [due for due in (*usual, load.total) if isinstance(due, int) and due >= got.value]
-        if not dues:
-            raise Doubt(f"{unexplained(got.word)} is more than was due")
-        due = min(dues if got.item else stated or dues)
-        if not stated and got.value * 2 <= due:
-            raise Doubt(f"what {unexplained(got.word)} counts is unclear")
-        found.add(due - got.value - (elsewhere if due == load.total else 0))
-    if any(value < 0 for value in found):
-        raise Doubt("its counts do not agree")
-    return found - {0}
-
-
-def _refuse_the_unclear(passage: Passage, drivers: set[Word]) -> None:
-    for word in passage.find("refuse"):
-        if word not in drivers and not word.clause.has("driver", "he") or word.clause.has("count", "unit", "them"):
-            if not passage.has("surplus") and not word.clause.has("sign", "agree"):
-                raise Doubt(f"{unexplained(word)} leaves open whether those cases were received")
-    for word in passage.find("heap"):
-        if word.clause.has("short") and not word.clause.has("count"):
-            raise Doubt(f"{unexplained(word)} is not a count of cases")
-    for word in passage.find("count"):
-        after = word.after()[:3]
-        if [w.text for w in after[1:2]] == ["of"] and after[0].has("unit") and any_has(after[2:], "unknown") and word.clause.has("short"):
-            raise Doubt(f"{unexplained(after[2])} is not an item on the invoice")
-
-
-def _refuse_a_change(passage: Passage, drivers: set[Word]) -> None:
-    """A shortage that is called the first count, or followed by a delivery, may not have stood at signing."""
-    for word in passage.find("first", "before", "then", "bring", "find"):
-        if word in drivers or passage.has("rest") and word.has("first"):
-            continue
-        bare = not word.clause.has("short", "count", "say", "sign", "product", "agree", "got", "noise")
-        pronoun = word.has("bring", "find") and word.clause.has("them", "all") and not word.clause.has("short", "count", "rest", "due") and passage.has("before", "then")
-        if word.has("first") and word.clause.has("short") and word.text not in ("first", "initial") or bare and word.clause.has("unknown") or pronoun:
-            raise Doubt(f"{passage.quote(word.clause)} suggests that the count changed")
-
-
-def _only_later(passage: Passage, later: set[Word]) -> bool:
-    return all(word in later for word in passage.find("short"))
-
-
-def _after_recovery(passage: Passage, counts: list[Count], complete: bool, later: bool) -> int | Open:
-    recovery = passage.find("back")[-1]
-    signed = [word for word in passage.find("sign") if word.at > recovery.at or word.sentence.has("before", "until", "then") or complete or word.step(-1).text in ("at", "when")]
-    if later or not signed or any(word.has("future") for word in recovery.clause):
-        raise Doubt("whether the shortage was made good before signing is unclear")
-    use([word for word in passage if word.text in ("disregard", "void", "ignore", "correction", "error") or word.has("withdraw")])
-    values = sorted({count.value for count in counts}, reverse=True)
-    back = {count.value for count in counts if count.role == "back"}
-    short = {count.value for count in counts if count.role == "short"}
-    remains = [word for word in passage.find("rest", "partly") if not word.clause.has("denial", "complete", "not") and not first(meant(word.after())[:1], "noise", "label", "receiver", "buyer").tags]
-    if len(values) == 1:
-        everything = back or complete or any(word.clause.has("all", "them", "complete") for word in passage.find("back"))
-        stands = any(word.at > recovery.clause[-1].at and not word.clause.has("first") and word.clause.has("sign") for word in passage.find("short"))
-        if everything and not remains and not stands:
+    def short(self) -> int | Open:
+        passage = self.passage
+        self._refuse_the_unclear()
+        lacking = [count for count in self.own if count.role in ("short", "back", "")]
+        if lacking and passage.has("short", "back") and (passage.has("back") or self.firm and ordered_in_time(passage) and not self.later):
+            return self._after_recovery(lacking)
+        noted = {count.value for count in self.own if count.role == "short"} | self._implied()
+        for count in self.own:
+            if not count.role and count.value not in noted and (not self.firm or passage.has("short", "less") or count.word.clause.has("unknown")):
+                raise Doubt(f"what {unexplained(count.word)} counts is unclear")
+        if any(count.role == "got" for count in self.own):
+            use(passage.find("disregard"))
+        if not noted:
+            self._confirm_none()
             return 0
-    elif not complete:
-        first_count, *rest = values
-        left = {first_count - value for value in back & {*rest}} | (short - back) & {*rest}
-        if len(left) == 1 and (len(rest) == 1 or sum(rest) == first_count) and (first_count in short or len(rest) == 2 or first_count not in back):
-            return left.pop()
-        if len(rest) == 1 or sum(rest) == first_count:
-            return one_of("which count stood at signing is unclear", *rest, first_count - rest[0])
-    raise Doubt("how much of the shortage was made good is unclear")
+        signed_short = any(count.word.segment.has("sign") for count in self.own if count.role != "due")
+        if self.firm and self.later and not signed_short and any(word.sentence.has("sign") for word in self.firm):
+            return 0
+        if self.firm or self.later and not signed_short:
+            raise Doubt("it says both that the delivery was complete and that cases were short")
+        self._refuse_a_change()
+        return one_of("it gives different counts of the shortage", *sorted(noted))
+
+    def _completeness(self) -> list[Word]:
+        """The words which say that everything came."""
+        passage, whole = self.passage, (self.load.total, self.load.lines.get(self.load.item))
+        words = []
+        for word in passage.find("complete", "fine", "all"):
+            clause = word.clause
+            if word.has("denial") or word.has("complete") and " " in word.text and not clause.has("due"):
+                said = True
+            elif word.has("fine"):
+                said = clause.has("quantity", "product", "got", "due") or len(clause) < 3
+            elif word.text.startswith("complete"):
+                said = not word.follows(1, "telling", "noise") or word.text == "complete" or clause.has("quantity")
+            else:
+                said = clause.has("sign", "got") and not clause.has("short", "other", "count") or word.text == "in full"
+            if said and not (clause.has("back") and not clause.has("sign") and not word.has("denial")):
+                words.append(word)
+        for count in self.counts:
+            word, clause = count.word, count.word.clause
+            received = role_of(word) == "got" or word.step(-1).has("all") and not clause.has("due")
+            alone = all(other.value == count.value for other in clause.find("count")) and not clause.has("due", "short", "disregard")
+            if count.value in whole and received and alone and not word.has("denied") and not any_has(word.before()[:2], "of"):
+                words.append(word)
+        return words
+
+    def _of_the_rest(self, word: Word) -> bool:
+        """`All other lines complete` says nothing of the claimed item."""
+        products = word.clause.find("product") or ([] if word.segment.has("short") else word.segment.find("product"))
+        others = bool(products) and all(product.value != self.load.item for product in products)
+        return others or word.clause.has("rest") and not word.has("denial") or word.clause.says("other", "else") or word.sentence.has("except")
+
+    def _implied(self) -> set[int]:
+        """The shortage that follows from what was due and what was received."""
+        load, found = self.load, set()
+        elsewhere = sum({c.item: c.value for c in self.counts if c.role == "short" and c.item not in ("", load.item)}.values())
+        for got in (count for count in self.own if count.role == "got"):
+            stated = [c.value for c in self.counts if c.role == "due" and c.value >= got.value]
+            usual = [load.lines.get(load.item)] if got.item else []
+            dues = stated + [due for due in (*usual, load.total) if isinstance(due, int) and due >= got.value]
+            if not dues:
+                raise Doubt(f"{unexplained(got.word)} is more than was due")
+            due = min(dues if got.item else stated or dues)
+            if not stated and got.value * 2 <= due:
+                raise Doubt(f"what {unexplained(got.word)} counts is unclear")
+            found.add(due - got.value - (elsewhere if due == load.total else 0))
+        if any(value < 0 for value in found):
+            raise Doubt("its counts do not agree")
+        return found - {0}
+
+    def _confirm_none(self) -> None:
+        """Nothing short is a finding like any other: the text must say it."""
+        passage, item = self.passage, self.load.item
+        for word in passage.find("short"):
+            set_aside = word in self.drivers or word in self.later
+            named = {product.value for product in word.clause.find("product") if not product.has("denied")}
+            counted = any(count.role == "short" or count.word.sentence is word.sentence for count in self.aside)
+            if not set_aside and (item in named and not word.clause.has("count") or not (counted or named and item not in named)):
+                raise Doubt(f"{passage.quote(word.clause)} gives no count of cases")
+        if any(count.role in ("short", "got") and count.item in ("", item) for count in self.aside):
+            hearsay = len(passage.segments) == 1 and passage.has("say") and not passage.has("sign", "we", "receiver", "agree") and not self.later
+            only_later = passage.has("sign") and all(word in self.later for word in passage.find("short")) and bool(self.later)
+            if not (self.firm or hearsay or only_later or any(word.has("denial") or not passage.has("agree") for word in self.whole)):
+                raise Doubt("it does not say what the receiver signed for")
+        elif not (self.whole or self.aside or any(count.role == "other" for count in self.own)):
+            if not passage.has("got") or passage.has("unknown", "exception", "partly", "vague", "less", "only"):
+                raise Doubt("it does not say whether anything was short")
+
+    def _refuse_the_unclear(self) -> None:
+        passage = self.passage
+        for word in passage.find("refuse"):
+            of_cases = not word.clause.has("driver", "he") or word.clause.has("count", "unit", "them")
+            if of_cases and not passage.has("surplus") and not word.clause.has("sign", "agree"):
+                raise Doubt(f"{unexplained(word)} leaves open whether those cases were received")
+        for word in passage.find("heap"):
+            if word.clause.has("short") and not word.clause.has("count"):
+                raise Doubt(f"{unexplained(word)} is not a count of cases")
+        for word in passage.find("count"):
+            goods = word.step(3 if word.step(1).has("unit") and word.step(2).text == "of" else 2 if word.step(1).has("unit") else 0)
+            if goods.has("unknown") and len(goods.text) > 3 and not goods.mark and word.clause.has("short") and not word.clause.has("product"):
+                raise Doubt(f"{unexplained(goods)} is not an item on the invoice")
+
+    def _refuse_a_change(self) -> None:
+        """A shortage that is called the first count, or followed by some event, may not have stood at signing."""
+        passage = self.passage
+        confirmed = passage.has("rest", "same") or passage.says("both", "again")
+        for word in passage.find("first", "before", "then", "after"):
+            provisional = word.has("first") and word.clause.has("short") and not confirmed and not word.precedes(1, "find")
+            event = not word.has("first") and not word.sentence.has("short", "telling", "count", "say") or word.clause.has("unknown") and not word.clause.has("short")
+            if word not in self.drivers and (provisional or event):
+                raise Doubt(f"{passage.quote(word.clause)} suggests that the count changed")
+
+    def _after_recovery(self, counts: list[Count]) -> int | Open:
+        passage = self.passage
+        recovery = (passage.find("back") or self.firm)[-1]
+        if self.later or any(word.clause.has("future") for word in passage.find("back")) or any(word.clause.has("first") and not word.clause.has("short", "back") for word in self.firm):
+            raise Doubt("whether the shortage was made good before signing is unclear")
+        use(passage.find("disregard", "withdraw"))
+        left = self._remainder(counts, recovery)
+        signings = passage.find("sign")
+        in_time = any(word.at > recovery.at or word.sentence.has("before", "until", "then", "after") for word in signings)
+        in_time = in_time or any(word.sentence.has("sign") for word in self.firm) or passage.says("withheld", "delayed", "held")
+        signed = {count.value for count in counts if count.role == "short" and count.word.clause.has("sign") and not count.word.clause.has("before", "first", "until", "back")}
+        if signed - {left} and not isinstance(left, Open) and not passage.has("before", "until") or not (in_time or left in signed):
+            raise Doubt("whether the shortage was made good before signing is unclear")
+        return left
+
+    def _remainder(self, counts: list[Count], recovery: Word) -> int | Open:
+        at_first, *rest = sorted({count.value for count in counts}, reverse=True)
+        back = {count.value for count in counts if count.role == "back"}
+        short = {count.value for count in counts if count.role == "short"} - back
+        if not rest:
+            remains = [word for word in self.passage.find("rest", "partly") if _something_remains(word)]
+            everything = back or self.firm or any(word.clause.has("all", "them", "complete") or not word.clause.has("unit") for word in self.passage.find("back"))
+            stands = any(word.at > recovery.clause[-1].at and word.clause.has("sign") and not word.clause.has("first") for word in self.passage.find("short"))
+            if everything and not remains and not stands:
+                return 0
+        elif not self.firm and (len(rest) == 1 or sum(rest) == at_first):
+            left = {at_first - value for value in back.intersection(rest)} or short.intersection(rest)
+            if len(left) == 1 and (at_first not in back or len(rest) == 2 or rest[0] in back):
+                return left.pop()
+            return one_of("which count stood at signing is unclear", *rest, at_first - rest[0])
+        raise Doubt("how much of the shortage was made good is unclear")
+
+
+def _something_remains(word: Word) -> bool:
+    """`The rest` of a shortage, as opposed to the rest of the load."""
+    of_the_load = word.follows(1, "back", "short") and word.step(-2).text == "with" or word.precedes(1, "noise", "label", "receiver", "buyer", "quantity")
+    return not word.clause.has("denial", "complete", "not") and not of_the_load

@@ -46,9 +46,11 @@ def _terms(passage: Passage, prices: list[Word], dates: list[Word]) -> dict[str,
 
 
 def _role(day: Word) -> str:
-    if day.step(1).has("inclusive") or day.step(1).text in ("or later", "and later", "onward", "onwards"):
+    if day.step(1).has("onwards"):
         return "effective"
     word = cue(day, "date", "effective", "announced", "withdraw", "postpone")
+    if word.has("withdraw") and word.clause is not day.clause and day.clause.has("dating"):
+        return ""
     if word.has("announced") and day.step(-1).text == "for":
         return "effective"
     if word.has("announced") or day.step(-1).text == "dated" and day.at < 2:
@@ -65,7 +67,7 @@ def _latest(dates: list[Word]) -> date | Open:
 
 def _withdrawn(passage: Passage, dates: list[Word], roles: dict[Word, str]) -> bool:
     """Whether the notice says that it was withdrawn before it took effect."""
-    verbs = passage.find("withdraw")
+    verbs = passage.find("withdraw") or [word for word in passage.find("disregard") if word.has("reverse")]
     for verb in verbs:
         price = first(verb.after()[:6], "money")
         if price.tags and len({word.value for word in passage.find("money")}) > 1 and newness(price, "money") < 0:
@@ -80,11 +82,12 @@ def _withdrawn(passage: Passage, dates: list[Word], roles: dict[Word, str]) -> b
         if undone or any_has(verb.before()[:3], "not", "future") or passage.has("postpone"):
             raise Doubt(f"{unexplained(verb)} may not have withdrawn it")
     never = any(any_has(word.after()[:6], "happen") or word.step(-1).has("happen") for word in passage.find("not"))
-    ahead = any(word.segment.has("withdraw") or any_has(word.after(), "happen") for word in passage.find("before"))
-    when = [word.value for word in dates if roles[word] == "withdraw"]
+    ahead = any(word.segment.has("withdraw") or any_has(word.after(), "happen", "dating") for word in passage.find("before"))
     due = [word.value for word in dates if roles[word] == "effective"]
+    when = [word.value for word in dates if word.value not in due and roles[word] != "effective" and any(verb.clause is word.clause for verb in verbs) or roles[word] == "withdraw"]
     known = bool(when and due) and all(isinstance(day, date) for day in when + due)
-    if not (min(when) < max(due) if known else never or ahead) or passage.has("after") and not never and not known:
+    afterwards = any(word.precedes(4, "happen") for word in passage.find("after")) and not never
+    if not (max(when) < max(due) if known else never or ahead) or afterwards and not known:
         raise Doubt("it may have been withdrawn after it took effect")
     use(verbs, passage.find("not", "expire"), [word for word in passage if word.text in ("disregard", "ignore")])
     return True

@@ -17,6 +17,7 @@ PLAIN_PUNCTUATION = str.maketrans("‘’‚“”„–—−‑‐\u00a0\u202f
 _KINDS = {"DAY": "date", "SUM": "money", "CODE": "id", "COUNT": "count", "FIGURE": "figure", "TIME": "time"}
 _TAGS = {kind: frozenset([kind]) for kind in [*_KINDS.values(), "product", "name"]}
 _SPOKEN_MARKS = {"&": "and", "+": "and", "@": "at", "/": "per", "->": "to", "=>": "to", ">": "to", "→": "to", ">=": "from"}
+_FUNCTION = frozenset(["small", "exact", "plain", "joint", "of", "to", "by", "from", "according", "old"])
 _NOMINAL = frozenset(["product", "count", "item", "unit", "name", "buyer", "seller", "we", "id"])
 
 
@@ -38,6 +39,9 @@ class Group(list["Word"]):
 
     def find(self, *tags: str) -> list["Word"]:
         return [word for word in self if not word.tags.isdisjoint(tags)]
+
+    def says(self, *texts: str) -> bool:
+        return any(word.text in texts for word in self)
 
     def changed(self) -> None:
         if hasattr(self, "_tags"):
@@ -82,6 +86,13 @@ class Word:
     def after(self, *stop: str) -> list["Word"]:
         return _until(self.clause[self.clause.index(self) + 1 :], stop)
 
+    def follows(self, reach: int, *tags: str) -> bool:
+        """One of the `reach` words before it in its clause, small words apart, has one of `tags`."""
+        return any_has(meant(self.before())[:reach], *tags)
+
+    def precedes(self, reach: int, *tags: str) -> bool:
+        return any_has(meant(self.after())[:reach], *tags)
+
 
 NO_WORD = Word("", frozenset(), None, 0, 0)
 
@@ -107,7 +118,7 @@ def any_has(words: Iterable[Word], *tags: str) -> bool:
 
 def meant(words: Iterable[Word]) -> list[Word]:
     """`words` without those that only hold a sentence together."""
-    return [word for word in words if word.tags != {"small"}]
+    return [word for word in words if not ("small" in word.tags and word.tags <= _FUNCTION)]
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def read_report(passage: Passage, delivered: date | None) -> tuple[dict[str, Any
     roles: dict[str, list[Word]] = {"written": [], "oral": [], "found": [], "unsure": [], "": []}
     for day in passage.find("date"):
         early = delivered and isinstance(day.value, date) and day.value < delivered
-        roles["" if early and not day.sentence.has("damage") else _role(day, delivered)].append(day)
+        roles["" if early and not (day.sentence.has("damage") and day.sentence.has("report", "found")) else _role(day, delivered)].append(day)
     for day in roles["oral"] + roles["found"]:
         day.used = True
     fields = {
@@ -58,11 +58,15 @@ def _how(day: Word) -> Word:
         if word.text in ("notice", "notices", "see", "open"):
             word.retag((), ["found"])
     how = cue(day, "date", *HOW)
+    if day.clause[0].text == "and" and how.clause is not day.clause and "(" not in day.step(1).mark:
+        # In `was put in writing and sent on ...` the clause before says how.
+        earlier = first(day.passage[day.clause[0].at - 1 :: -1] if day.clause[0].at else [], "date", *HOW)
+        how = earlier if earlier.has(*HOW) and earlier.sentence is day.sentence else how
     if how.has("found") and how.at < day.at and any_has(day.before("date", "found"), "report", "sent"):
         # In `what we found was reported on ...` the date is the report's.
         return cue(day, "date", *KINDS, "written", "oral")
     if how is NO_WORD and day.sentence.has("report"):
-        ways = [word for word in day.passage.find(*KINDS, "written", "oral") if not word.segment.has("date")]
+        ways = [word for word in day.passage.find(*KINDS, "written", "oral") if not word.segment.has("date", "id")]
         near = [word for word in ways if word.sentence is day.sentence or word.sentence[0].at == day.sentence[-1].at + 1]
         return near[0] if len(near) == 1 and not near[0].clause.has("not", "this_claim") else NO_WORD
     return how
@@ -133,8 +137,10 @@ def _cites_reference(word: Word) -> bool | Open:
         labelled = word.text.isdecimal() and any(w.text.startswith("ref") or w.has(*KINDS) for w in before[:2])
         return doubt if labelled and not any_has(before, "ours") and not word.step(1).has("unit") else False
     spoken = word.sentence.has(*KINDS, "reference", "paper", "written")
-    if any_has(before[:2], "ours", "label") and not any_has(before[:2], "reference", "number", "paper", *KINDS) or any_has(before[:3], "ours") and any_has(before[:2], "paper"):
-        return doubt if word.sentence.has(*KINDS) else False
+    named = first(before, "ours", *KINDS, "reference", "paper")
+    if named.has("ours") or named.tags and not named.has(*KINDS) and named.step(-1).has("ours"):
+        # Their own debit note or receipt has a number too.
+        return doubt if word.sentence.has(*KINDS) or named is not word.step(-1) and word.sentence.has("reference") else False
     return (spoken or not word.sentence.has("money", "product")) or doubt
 
 
