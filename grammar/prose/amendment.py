@@ -71,7 +71,8 @@ def _states_terms(sentence: Group, carrying_on: bool) -> bool:
         return True
     if not carrying_on or sentence.has("sign", "unsigned", "withdraw", "returned", "checked", "not") and not sentence.has("window", "same"):
         return False
-    return sentence.has("window", "start", "end", "rate", "same") and not sentence.has("sign", "unsigned", "withdraw")
+    edge = any(word.precedes(2, "dating", "date") or " " in word.text for word in sentence.find("start", "end"))
+    return (edge or sentence.has("window", "rate", "same")) and not sentence.has("sign", "unsigned", "withdraw")
 
 
 def _partner(day: Word) -> Word:
@@ -167,7 +168,7 @@ def _is_harmless(word: Word, confirmed: Promotion | None) -> bool:
     if word.has("not"):
         return (of_the_terms or any_has(near, "old", "touch")) and not any_has(near, "buyer") and not (word.precedes(2, "happen") and not word.clause.has("old", "money", "date"))
     if word.has("only"):
-        return of_the_terms and not any_has(near, "receiver", "unknown", "label")
+        return of_the_terms and not any_has(near, "receiver", "unknown", "buyer", "condition")
     if word.has("withdraw"):
         return word.precedes(5, "date", "money", "window", "rate", "old") or word.clause.has("date", "money", "window") and word.sentence.has("new", "replace", "substitute")
     return word.text in ("if", "provided that", "as long as", "so long as") and word.clause.has("window") and word.sentence.has("date")

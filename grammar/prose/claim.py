@@ -32,7 +32,7 @@ def _cases_short(counts: list[Word], invoiced: int | None, states_invoiced: bool
     values = sorted({word.value for word in counts})
     short = {word.value for word in counts if role_of(word) == "short" and word.clause.has("short")}
     got = {word.value for word in counts if role_of(word) == "got"} - short
-    if len(values) == 1 and invoiced and (states_invoiced or got and values[0] * 2 > invoiced):
+    if len(values) == 1 and invoiced and (states_invoiced or got and values[0] * 2 > invoiced and not counts[0].sentence.has("short")):
         [value] = values
         tight = any(word.follows(2, "short") or any_has(word.after("count"), "short") for word in counts)
         missing = (tight or value * 2 <= invoiced) if short else value * 2 < invoiced and not got

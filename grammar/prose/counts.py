@@ -32,10 +32,12 @@ def _is_negative(word: Word) -> bool:
 
 def _lacks_something_else(word: Word) -> bool:
     """In `missing labels` and `the wrap was missing`, no case is missing."""
-    near = [*meant(word.after("count", "product"))[:2], *meant(word.before("count", "product"))[:1]]
     if word.text == "short":
         return word.step(1).text in ("on", "of") and not word.clause.has("count") and word.precedes(3, "thing")
-    return word.text.startswith(("miss", "lack")) and any(other.has("thing") and not other.mark for other in near)
+    lacked = [other for other in word.after("count", "product", "small")[:2] if not other.mark]
+    lacked += word.after()[1:3] if word.step(1).text in ("their", "its") else []
+    subject = meant(word.before())[:1]
+    return word.text.startswith(("miss", "lack")) and any_has([*lacked, *subject], "thing")
 
 
 def _takes_away(word: Word) -> bool:
@@ -43,7 +45,8 @@ def _takes_away(word: Word) -> bool:
     after = word.after()
     counted = [other for other in meant(word.before()) if not other.has("unit", "product", "item", "of", "got")]
     if word.text not in ("under", "below", "down", "off"):
-        return word.precedes(2, "count") and not word.clause.has("other") or word.text == "less" and any_has(counted[:1], "count")
+        compared = word.text in ("less", "lower", "smaller") and any_has(counted[:1], "count")
+        return word.precedes(2, "count") and not word.clause.has("other") or compared
     measured = word.text != "off" and word.precedes(1, "due", "quantity")
     ends = not after or after[0].has("by", "count") or after[0].text in ("on", "at", "when", "against") or measured
     if word.text == "off" and word.precedes(1, "count"):
@@ -122,6 +125,8 @@ def role_of(count: Word) -> str:
     tight = [*meant(before)[:1], *[word for word in meant(after) if not word.has("unit")][:1]]
     if len(counts) > 1 and any_has(tight, "short") and not any_has(tight, "back"):
         return "short"
+    if any(word.has("count") for word in count.after()[:4]) and count.precedes(2, "count") and any_has(count.after()[:2], "of") and count.clause.has("back"):
+        return "back"
     for role in ROLES[:3]:
         if any_has([*before, *after], role):
             return role

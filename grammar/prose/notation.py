@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from grammar.facts import Open, one_of
 from grammar.prose.counts import resolve_negations, role_of
 from grammar.prose.doubt import Doubt, account, discard_noise, unexplained, use
-from grammar.prose.phrases import Passage, Word, any_has
+from grammar.prose.phrases import Passage, Word, any_has, first, meant
 from grammar.prose.voices import after_signing, drivers_words, items_of, mark_recoveries, ordered_in_time
 
 TOPICS = (
@@ -53,6 +53,8 @@ def read_notation(passage: Passage, load: Load) -> int | Open:
 
 def _beside_the_point(negation: Word) -> bool:
     clause = negation.clause
+    if negation.step(2).text == "which" and negation.passage.has("short"):
+        return True
     about_the_dock = clause.has("noise", "driver", "he", "rest", "label", "thing") and not clause.has("count", "unit")
     return about_the_dock or clause.has("other", "until")
 
@@ -78,7 +80,7 @@ def _roles(passage: Passage, load: Load) -> dict[Word, str]:
             role = "got"
         elif role == "other" and stated and most and not word.precedes(4, "other") and not word.follows(1, "other"):
             role = ""
-        elif role == "due" or role == "got" and not (stated or most):
+        elif role == "due" or role == "got" and not (most or stated and _plainly_received(word)):
             role = ""
         roles[word] = role
     mark_recoveries(passage, [word for word, role in roles.items() if role not in ("got", "due")])
@@ -87,6 +89,13 @@ def _roles(passage: Passage, load: Load) -> dict[Word, str]:
             role = "back" if role_of(word) == "back" and word.clause.has("back") else "short" if word.clause.has("short", "rest") else ""
         roles[word] = role or ("short" if passage.has("short") and not passage.has("back") and not word.clause.has("unknown") else "")
     return roles
+
+
+def _plainly_received(count: Word) -> bool:
+    """A small count is what was received only if the verb is right beside it, as in `received 40 of 120`."""
+    verb = first([*meant(count.before())[:2], *meant(count.after())[:3]], "got")
+    plain = not count.clause.has("unknown", "by", "less", "exception") and not count.passage.has("short", "back")
+    return bool(verb.tags) and plain and (not verb.has("quantity") or count.sentence.has("of", "due"))
 
 
 class _Notation:
@@ -186,11 +195,12 @@ class _Notation:
                 raise Doubt(f"{passage.quote(word.clause)} gives no count of cases")
         if any(count.role in ("short", "got") and count.item in ("", item) for count in self.aside):
             hearsay = len(passage.segments) == 1 and passage.has("say") and not passage.has("sign", "we", "receiver", "agree") and not self.later
-            only_later = passage.has("sign") and all(word in self.later for word in passage.find("short")) and bool(self.later)
+            signed_first = any(word not in self.later or any_has(word.before(), "after") for word in passage.find("sign"))
+            only_later = signed_first and all(word in self.later and not word.clause.has("rest") for word in passage.find("short")) and bool(self.later)
             if not (self.firm or hearsay or only_later or any(word.has("denial") or not passage.has("agree") for word in self.whole)):
                 raise Doubt("it does not say what the receiver signed for")
-        elif not (self.whole or self.aside or any(count.role == "other" for count in self.own)):
-            if not passage.has("got") or passage.has("unknown", "exception", "partly", "vague", "less", "only"):
+        elif not (self.whole or self.aside or any(_only_handled(count) for count in self.own)):
+            if not passage.has("got") or passage.has("unknown", "exception", "partly", "vague", "less", "only") or any(c.role != "due" and c.role != "got" for c in self.own):
                 raise Doubt("it does not say whether anything was short")
 
     def _refuse_the_unclear(self) -> None:
@@ -226,6 +236,7 @@ class _Notation:
         left = self._remainder(counts, recovery)
         signings = passage.find("sign")
         in_time = any(word.at > recovery.at or word.sentence.has("before", "until", "then", "after") for word in signings)
+        in_time = in_time or any(word.step(-1).text in ("at", "when") and word.at < 4 for word in signings) and left != 0
         in_time = in_time or any(word.sentence.has("sign") for word in self.firm) or passage.says("withheld", "delayed", "held")
         signed = {count.value for count in counts if count.role == "short" and count.word.clause.has("sign") and not count.word.clause.has("before", "first", "until", "back")}
         if signed - {left} and not isinstance(left, Open) and not passage.has("before", "until") or not (in_time or left in signed):
@@ -250,7 +261,13 @@ class _Notation:
         raise Doubt("how much of the shortage was made good is unclear")
 
 
+def _only_handled(count: Count) -> bool:
+    """`12 cases restacked` needs no word that the rest was there."""
+    word = count.word
+    return count.role == "other" and (word.precedes(4, "other") or word.follows(2, "other")) and not word.passage.has("unknown")
+
+
 def _something_remains(word: Word) -> bool:
     """`The rest` of a shortage, as opposed to the rest of the load."""
     of_the_load = word.follows(1, "back", "short") and word.step(-2).text == "with" or word.precedes(1, "noise", "label", "receiver", "buyer", "quantity")
-    return not word.clause.has("denial", "complete", "not") and not of_the_load
+    return not word.clause.has("denial", "complete", "not") and not of_the_load and not word.precedes(1, "sign")

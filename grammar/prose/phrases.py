@@ -75,9 +75,9 @@ class Word:
 
     def step(self, offset: int) -> "Word":
         """A neighbour in the same segment, or an empty word."""
-        at = self.at + offset
-        near = self.passage[at] if 0 <= at < len(self.passage) else NO_WORD
-        return near if near is not NO_WORD and near.segment is self.segment else NO_WORD
+        segment = self.segment
+        at = self.at + offset - segment[0].at if segment else -1
+        return segment[at] if 0 <= at < len(segment) else NO_WORD
 
     def before(self, *stop: str) -> list["Word"]:
         """The words before this one in its clause, nearest first, as far as one that has a tag in `stop`."""
@@ -95,6 +95,7 @@ class Word:
 
 
 NO_WORD = Word("", frozenset(), None, 0, 0)
+NO_WORD.at, NO_WORD.clause, NO_WORD.segment, NO_WORD.sentence = -1, Group([NO_WORD]), Group(), Group()
 
 
 def _until(words: list[Word], stop: tuple[str, ...]) -> list[Word]:

@@ -42,21 +42,24 @@ def _counts_against(word: Word) -> bool:
     if word.has("unsigned"):
         denied = word.follows(3, "not") and not word.mark or word.step(1).has("not") and not word.step(1).after()
         return not denied and not _about_the_date(word)
-    if word.has("only") or _is_one(word):
+    if word.has("only") or _is_one(word) and not word.follows(1, "all", "parties"):
         word.used = True
         about_time = word.precedes(1, "date", "filed", "after", "then") or word.precedes(2, "date", "filed")
+        if word.sentence.has("sign") and clause.has(*_SIDES) and not clause.has("date", "sign", "filed", "sent"):
+            return True
         lone = clause.has("sign") and not clause.has("countersign") and (not clause.has("parties") or any_has(word.after()[:2], "of") or clause.has("request") or clause.has(*_SIDES))
         return lone and not about_time or word.has("only") and clause.has("oral")
     return word.has("oral") and not clause.has("sign") and clause.has("agree", "fine", "say", *_SIDES) and not clause.has("parties")
 
 
 def _is_one(word: Word) -> bool:
-    return word.text in ("one", "single") or word.value == 1
+    return word.text in ("one", "single", "just one", "only one") or word.value == 1
 
 
 def _denies_signing(negation: Word) -> bool:
     after = negation.after()
-    head = first(after, *STATUS, "vague", "until", "change")
+    head = first(after, *STATUS, "vague", "until")
+    head = head if head.tags else first(after, "change")
     if any_has(after, "until") and any_has(after, "date") or _about_the_date(negation) or head.has("change"):
         return False
     labelled = negation.step(-1).has("unsigned") and not after
@@ -83,9 +86,9 @@ def _affirmed(word: Word, against: list[Word]) -> bool:
     if denials or word.follows(3, "before", "future") or any_has(before, "before", "future") and not word.clause.has("date"):
         return False
     verb = word.text.endswith(("ed", "d for"))
-    if any(other.text in ("be", "would", "could", "should") or other.text in ("for", "to") and not verb for other in before[:2]):
+    if any(other.text in ("be", "would", "could", "should") or other.text in ("for", "to") and not verb for other in before[:2] if not word.follows(1, *_SIDES)):
         return False
-    if not verb and word.clause.has("request") or word.step(1).has("paper", "label") and not word.step(1).has("dating") and not verb:
+    if not verb and word.clause.has("request") and not word.clause.has("parties") or word.step(1).text in ("block", "line", "page", "box", "envelope", "request") and not verb:
         return False
     return word.has("sign") or word.sentence.has("sign")
 
@@ -95,6 +98,7 @@ def _completes(word: Word) -> bool:
     if word.has("finish"):
         return clause.has("sign") and clause.has("date")
     lone = clause.has("only") and not clause.has("countersign", "date") or any(map(_is_one, clause))
+    lone = lone or clause[0].text == "of" and not clause.has("date")
     return (word.has("countersign") or clause.has("parties")) and not lone
 
 
@@ -106,7 +110,7 @@ def _signers(word: Word) -> set[str]:
         bare = not clause.has(*STATUS, "not", "oral", "only", "unknown", "agree")
         if later.at > word.clause[-1].at and bare and (clause.has("date") or len(clause) < 6 or clause.says("so", "same", "likewise")):
             words.append(later)
-    named = [w for w in words if w.has(*_SIDES) and not any(b.text in ("to", "with") for b in w.before()[:2])]
+    named = [w for w in words if w.has(*_SIDES) and not any(b.text in ("to", "with") for b in w.before()[:2]) or w.has(*_SIDES) and w.precedes(2, "sign")]
     return {"buyer" if w.has("buyer") else "seller" for w in named if not (w.text == "our" and w.step(1).has("buyer"))}
 
 

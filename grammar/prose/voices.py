@@ -23,7 +23,7 @@ def drivers_words(passage: Passage) -> set[Word]:
 def _changes_voice(word: Word) -> bool:
     if word is word.clause[0] and (word.has("contrast", "sign") or "," in word.mark and word.step(-1).clause.has("concession")):
         return True
-    if not word.has("we", "receiver") or word.text in ("us", "me") or word.step(-1).text == "to":
+    if not word.has("we", "receiver") or word.text in ("us", "me") or word.step(-1).text == "to" or word.follows(1, "not") and len(word.clause) < 4:
         return False
     return not (word.text == "we" and word.follows(1, "say") or word.text == "dock" and word.step(-1).has("small") and word.step(-2).text in ("at", "on"))
 
@@ -32,8 +32,11 @@ def _speaks(driver: Word) -> bool:
     """Whether what follows is the driver's account, as opposed to something that the driver did or was told."""
     if any_has(driver.before()[:2], "according") or driver.step(1).mark == ":":
         return True
-    if any(word.text in ("to", "with", "w/") for word in driver.before()[:2]) and not driver.follows(1, "say"):
+    addressed = driver.step(-1).text == "the" and driver.step(-2).text in ("asked", "told", "informed", "showed")
+    if addressed or any(word.text in ("to", "with", "w/") for word in driver.before()[:2]) and not driver.follows(1, "say"):
         return False
+    if driver.step(-1).text == "the" and driver.step(-2).text in ("was", "is") and driver.step(-3).text == "it":
+        return driver.sentence.has("say")
     verb = first(driver.after("receiver"), "say", "agree", "back", "bring", "sign", "dispute", "leave", "short", "complete", "fine")
     if verb.has("agree", "back", "bring", "sign", "leave") and not verb.has("dispute") or driver.step(1).text in ("was", "is") and verb.has("telling"):
         return False
