@@ -15,12 +15,16 @@ def resolve_negations(passage: Passage) -> None:
         elif word.has("less") and _takes_away(word) or _is_negative(word):
             word.used = True
             word.retag(["short"])
-        elif word.text == "over" and (word.follows(2, "count") and not word.step(-1).has("bring", "leave") and not word.precedes(1, "driver") or word.step(1).has("count", "not") and word is word.clause[0] or word.step(1).mark == ":"):
+        elif word.text == "under" and word.mark == ":":
+            word.retag(["short"])
+        elif word.text == "over" and (word.step(1).has("not") or word.follows(2, "count") and not word.step(-1).has("bring", "leave") and not word.precedes(1, "driver") or word.step(1).has("count", "not") and word is word.clause[0] or word.step(1).mark == ":"):
             word.retag(["other", "surplus"])
         elif word.has("count") and word.value == 0:
             word.retag(["not", "determiner"], ["count"])
     for word in passage.find("not"):
         _deny(word, _label(word) or _head(word))
+    for word in passage.find("back") if not passage.has("short", "first") else ():
+        word.retag((), ["back"])
     for word in passage.find("exception"):
         if word.text.startswith(("var", "disc", "diff", "exc")) and word.precedes(2, "count") and not word.clause.has(*ROLES[:4]):
             word.retag(["short"])
@@ -47,10 +51,10 @@ def _takes_away(word: Word) -> bool:
     if word.text not in ("under", "below", "down", "off"):
         compared = word.text in ("less", "lower", "smaller") and any_has(counted[:1], "count")
         return word.precedes(2, "count") and not word.clause.has("other") or compared
-    measured = word.text != "off" and word.precedes(1, "due", "quantity")
+    measured = word.precedes(1, "due", "quantity")
     ends = not after or after[0].has("by", "count") or after[0].text in ("on", "at", "when", "against") or measured
-    if word.text == "off" and word.precedes(1, "count"):
-        return False
+    if word.text == "off":
+        return word.step(1).has("by")
     return ends and (any_has(counted[:1], "count") or word.precedes(2, "count") or measured and word.clause.has("count"))
 
 
@@ -60,10 +64,13 @@ def _label(negation: Word) -> Word | None:
     last = not meant(negation.after()) or negation.mark == ":" and following.mark or following.step(1).mark == ":" or following.step(1).has("count", "not")
     if not negation.has("determiner") or not (last or negation.text == "0" and negation.mark == ":"):
         return None
-    own = first(negation.before("count", "not"), "short", "exception", "other", "refuse", "rest", "back", "noise")
-    earlier = negation.segment[: negation.segment.index(negation)][::-1]
-    label = own if own.tags else first(earlier, "short", "exception") if negation.mark != ":" else NO_WORD
-    if not own.tags and (label.tags and label.clause.has("count") or negation.clause.has("count")):
+    own = first(negation.before("count", "not"), "short", "exception", "other", "refuse", "rest", "back", "less")
+    if not own.tags and negation.mark == ":":
+        own = negation.step(-1)
+    label = own if own.tags else first(negation.segment[: negation.segment.index(negation)][::-1], "short", "exception")
+    if not own.tags and negation.clause.has("we", "receiver") and negation.follows(1, "reporting", "say") and label.tags:
+        return negation
+    if not own.tags and (label.clause.has("count") or negation.clause.has("count")):
         return None
     if label.has("rest") and not label.has("exception"):
         label.retag(["short"], ["rest"])

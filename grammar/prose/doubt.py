@@ -63,7 +63,7 @@ def account(passage: Passage, topics: tuple[str, ...], *risky: str) -> None:
         if is_foreign(clause):
             raise Doubt(f"{passage.quote(clause)} was not understood")
     for segment in passage.segments:
-        if not segment.has(*topics) and not any(word.used for word in segment) and len(segment[0].text) + len(segment) > 4:
+        if not segment.has(*topics, *VALUES) and not any(word.used for word in segment) and len(segment[0].text) + len(segment) > 4:
             raise Doubt(f"{passage.quote(segment)} was not understood")
 
 

@@ -14,6 +14,8 @@ PLAIN: Tags = frozenset(["plain"])
 COUNT: Tags = frozenset(["count", "spelled"])
 _ENDINGS = [("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("d", ""), ("ed", ""), ("ing", "e"), ("ing", "")]
 _UNINFLECTED = ("small", "joint", "determiner")
+_OBJECTS, _PARTICLES = ("it", "them", "this", "em"), ("back", "off", "out", "up", "good", "down", "in", "over", "forward")
+"""In `took it back`, an object splits a set phrase."""
 _ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen""".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
@@ -65,10 +67,10 @@ class Lexicon:
             value, length = _numeral(words, at)
             tags = COUNT
             phrases = list(self._phrases(words, at, ""))
-            longest = max((size for size, _ in phrases), default=0)
+            longest = max((end for end, _ in phrases), default=at) - at
             if longest >= length:
                 value, length = None, longest or 1
-                tags = frozenset().union(*(tags for size, tags in phrases if size == longest)) or UNKNOWN
+                tags = frozenset().union(*(tags for end, tags in phrases if end == at + longest)) or UNKNOWN
                 if tags is UNKNOWN and (words[at][0].isdigit() or words[at].endswith("ly") and words[at][:-2] in self._tags):
                     tags = PLAIN
             entries.append(Entry(" ".join(words[at : at + length]), tags, value, found[at].start(), found[at + length - 1].end()))
@@ -79,9 +81,11 @@ class Lexicon:
         for form in self._forms(words[at]):
             phrase = before + form
             if phrase in self._tags:
-                yield phrase.count("_") + 1, self._tags[phrase]
+                yield at + 1, self._tags[phrase]
             if phrase in self._prefixes and at + 1 < len(words):
                 yield from self._phrases(words, at + 1, phrase + "_")
+            if phrase in self._prefixes and at + 2 < len(words) and words[at + 1] in _OBJECTS and words[at + 2] in _PARTICLES:
+                yield from self._phrases(words, at + 2, phrase + "_")
 
 
 def _numeral(words: list[str], start: int) -> tuple[int | None, int]:

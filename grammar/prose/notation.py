@@ -44,19 +44,19 @@ def read_notation(passage: Passage, load: Load) -> int | Open:
         discard_noise(passage)
         resolve_negations(passage)
         short = _Notation(passage, load).short()
-        use(passage.find("count", "product", "id", "date"), [word for word in passage.find("not") if _beside_the_point(word)])
-        account(passage, TOPICS, "not", "hedge", "withdraw" if short else "hedge")
+        use(passage.find("count", "product", "id", "date"), [word for word in passage.find("not") if _beside_the_point(word, short != 0)])
+        account(passage, TOPICS, "not", "hedge", *(("withdraw", "disregard") if short else ()))
     except Doubt as doubt:
         return Open(str(doubt))
     return short
 
 
-def _beside_the_point(negation: Word) -> bool:
+def _beside_the_point(negation: Word, short: bool) -> bool:
+    """Whether a negation that denies no count can be let pass. Beside a shortage, most only repeat it."""
     clause = negation.clause
-    if negation.step(2).text == "which" and negation.passage.has("short"):
-        return True
     about_the_dock = clause.has("noise", "driver", "he", "rest", "label", "thing") and not clause.has("count", "unit")
-    return about_the_dock or clause.has("other", "until")
+    retraction = negation.at > max((word.at for word in negation.passage.find("count")), default=0) and not clause.has("of", "we", "all", "them")
+    return about_the_dock or clause.has("other", "until") or short and not retraction or not short and clause.says("why", "know")
 
 
 def _roles(passage: Passage, load: Load) -> dict[Word, str]:
@@ -70,11 +70,11 @@ def _roles(passage: Passage, load: Load) -> dict[Word, str]:
         role, value = role_of(word), word.value
         most = any(due / 2 < value < due for due in stated or dues)
         if value in dues:
-            whole_line = role == "short" and len(counts) == 1 and not any_has(word.before()[:3], "of") and not word.clause.has("denial")
+            whole_line = role == "short" and len(counts) == 1 and word.step(-1).has("all") | word.precedes(2, "short") and not any_has(word.before()[:3], "of") and not word.clause.has("denial")
             role = "short" if whole_line else "due"
         elif any(value + missing in dues for missing in short) and value not in short and role != "back":
             role = "got"
-        elif role in ("got", "due", "") and short and value <= max(short):
+        elif role in ("got", "due", "") and short and value <= max(short) and not word.clause.has("exception"):
             role = ""
         elif stated and most and not word.clause.has("other", "short", "back"):
             role = "got"
@@ -117,7 +117,9 @@ class _Notation:
         passage = self.passage
         self._refuse_the_unclear()
         lacking = [count for count in self.own if count.role in ("short", "back", "")]
-        if lacking and passage.has("short", "back") and (passage.has("back") or self.firm and ordered_in_time(passage) and not self.later):
+        values = sorted({count.value for count in lacking})
+        changed = ordered_in_time(passage) and not self.later and (self.firm or len(values) > 1 and not self.drivers)
+        if lacking and passage.has("short", "back") and (passage.has("back") or changed or len(values) == 3 and values[0] + values[1] == values[2]):
             return self._after_recovery(lacking)
         noted = {count.value for count in self.own if count.role == "short"} | self._implied()
         for count in self.own:
@@ -129,12 +131,18 @@ class _Notation:
             self._confirm_none()
             return 0
         signed_short = any(count.word.segment.has("sign") for count in self.own if count.role != "due")
-        if self.firm and self.later and not signed_short and any(word.sentence.has("sign") for word in self.firm):
+        if self.firm and not signed_short and passage.has("sign") and (self.later or self._only_the_drivers()):
             return 0
         if self.firm or self.later and not signed_short:
             raise Doubt("it says both that the delivery was complete and that cases were short")
         self._refuse_a_change()
         return one_of("it gives different counts of the shortage", *sorted(noted))
+
+    def _only_the_drivers(self) -> bool:
+        """Each mention of a shortage stands beside the driver's name, and nothing says that the receiver shares it."""
+        places = [count.word.segment for count in self.own if count.role == "short"]
+        shared = self.passage.has("before", "disregard") or any(place.has("agree") for place in places)
+        return bool(places) and all(place.has("driver") for place in places) and not shared
 
     def _completeness(self) -> list[Word]:
         """The words which say that everything came."""
@@ -149,7 +157,8 @@ class _Notation:
             elif word.text.startswith("complete"):
                 said = not word.follows(1, "telling", "noise") or word.text == "complete" or clause.has("quantity")
             else:
-                said = clause.has("sign", "got") and not clause.has("short", "other", "count") or word.text == "in full"
+                verb = word.follows(3, "sign", "got") or word.precedes(3, "sign", "got") or len(meant(clause)) < 3 and word.has("complete")
+                said = verb and not clause.has("short", "other", "count", "heap") or word.text == "in full"
             if said and not (clause.has("back") and not clause.has("sign") and not word.has("denial")):
                 words.append(word)
         for count in self.counts:
@@ -191,7 +200,8 @@ class _Notation:
             set_aside = word in self.drivers or word in self.later
             named = {product.value for product in word.clause.find("product") if not product.has("denied")}
             counted = any(count.role == "short" or count.word.sentence is word.sentence for count in self.aside)
-            if not set_aside and (item in named and not word.clause.has("count") or not (counted or named and item not in named)):
+            passing = self.firm and not named and not word.clause.has("count", "unit", "sign", "vague") and (word.sentence.has("not", "contrast", "thing", "denial") or "?" in passage.text)
+            if not set_aside and not passing and (item in named and not word.clause.has("count") or not (counted or named and item not in named)):
                 raise Doubt(f"{passage.quote(word.clause)} gives no count of cases")
         if any(count.role in ("short", "got") and count.item in ("", item) for count in self.aside):
             hearsay = len(passage.segments) == 1 and passage.has("say") and not passage.has("sign", "we", "receiver", "agree") and not self.later
@@ -223,13 +233,14 @@ class _Notation:
         confirmed = passage.has("rest", "same") or passage.says("both", "again")
         for word in passage.find("first", "before", "then", "after"):
             provisional = word.has("first") and word.clause.has("short") and not confirmed and not word.precedes(1, "find")
-            event = not word.has("first") and not word.sentence.has("short", "telling", "count", "say") or word.clause.has("unknown") and not word.clause.has("short")
+            told = word.clause.has("short", "telling", "say", "agree", "count") or len(word.clause) < 5 and word.sentence.has("telling", "say")
+            event = not word.has("first") and (not told or word.clause.has("unknown", "them") and not word.clause.has("short", "telling"))
             if word not in self.drivers and (provisional or event):
                 raise Doubt(f"{passage.quote(word.clause)} suggests that the count changed")
 
     def _after_recovery(self, counts: list[Count]) -> int | Open:
         passage = self.passage
-        recovery = (passage.find("back") or self.firm)[-1]
+        recovery = (passage.find("back") or self.firm or [counts[0].word])[-1]
         if self.later or any(word.clause.has("future") for word in passage.find("back")) or any(word.clause.has("first") and not word.clause.has("short", "back") for word in self.firm):
             raise Doubt("whether the shortage was made good before signing is unclear")
         use(passage.find("disregard", "withdraw"))
@@ -237,7 +248,7 @@ class _Notation:
         signings = passage.find("sign")
         in_time = any(word.at > recovery.at or word.sentence.has("before", "until", "then", "after") for word in signings)
         in_time = in_time or any(word.step(-1).text in ("at", "when") and word.at < 4 for word in signings) and left != 0
-        in_time = in_time or any(word.sentence.has("sign") for word in self.firm) or passage.says("withheld", "delayed", "held")
+        in_time = in_time or bool(self.firm) and (bool(signings) or passage.has("until", "before")) or passage.says("withheld", "delayed", "held")
         signed = {count.value for count in counts if count.role == "short" and count.word.clause.has("sign") and not count.word.clause.has("before", "first", "until", "back")}
         if signed - {left} and not isinstance(left, Open) and not passage.has("before", "until") or not (in_time or left in signed):
             raise Doubt("whether the shortage was made good before signing is unclear")
@@ -246,7 +257,9 @@ class _Notation:
     def _remainder(self, counts: list[Count], recovery: Word) -> int | Open:
         at_first, *rest = sorted({count.value for count in counts}, reverse=True)
         back = {count.value for count in counts if count.role == "back"}
-        short = {count.value for count in counts if count.role == "short"} - back
+        short = {count.value for count in counts if count.role == "short" and count.word.clause.has("short", "rest", "sign")} - back
+        if len(rest) == 1 and not back and rest[0] not in short and self.passage.has("rest"):
+            back = {rest[0]}
         if not rest:
             remains = [word for word in self.passage.find("rest", "partly") if _something_remains(word)]
             everything = back or self.firm or any(word.clause.has("all", "them", "complete") or not word.clause.has("unit") for word in self.passage.find("back"))

@@ -42,6 +42,7 @@ def _terms(passage: Passage, prices: list[Word], dates: list[Word]) -> dict[str,
     if _withdrawn(passage, dates, roles):
         return fields | {"withdrawn": True, "effective": _latest(dates)}
     _harmless(passage)
+    _refuse_an_undoing(passage)
     return fields | {"withdrawn": False, "effective": _effective(passage, dates, roles)}
 
 
@@ -107,10 +108,24 @@ def _harmless(passage: Passage) -> None:
         elif word.has("only"):
             word.used = any_has(after[:3], "effective", "date", "announced") and about_dates or word.step(-1).has("date", "announced")
         elif word.text in ("if", "provided that", "as long as", "so long as"):
-            word.used = word.clause.has("date") and word.clause.has("effective")
+            word.used = word.clause.has("date") and word.clause.has("effective") or word.clause.has("product") and not word.clause.has("unknown", "buyer")
         elif word.has("expire"):
             word.used = passage.has("postpone", "not", "old") or not any_has(after[:2], "date")
             word.used &= word.has("until", "to") or word.clause.has("old")
+
+
+def _refuse_an_undoing(passage: Passage) -> None:
+    """A `but` or a `would have` in a notice that is neither moved nor withdrawn may be a withdrawal in other words."""
+    for word in passage.find("contrast", "would", "before") if not passage.has("postpone", "advance") else ():
+        rest = [other for other in word.sentence if other.at > word.at]
+        if word.has("would"):
+            explained = len(passage.find("date")) > 1 and (passage.has("new", "old") or word.text == "would" and word.step(1).text != "have")
+        elif word.has("before"):
+            explained = word.clause.has("date", "money", "price", "same", "effective") and not word.precedes(3, "happen") or word.clause.has("date", "money") or word.step(-1).has("money") or "(" in word.mark
+        else:
+            explained = any_has(rest, "date", "money", "same") or any_has(rest, "effective") and not any_has(rest, "unknown")
+        if not explained:
+            raise Doubt(f"{unexplained(word)} was not understood")
 
 
 def _effective(passage: Passage, dates: list[Word], roles: dict[Word, str]) -> date | Open:

@@ -17,6 +17,7 @@ PLAIN_PUNCTUATION = str.maketrans("‘’‚“”„–—−‑‐\u00a0\u202f
 _KINDS = {"DAY": "date", "SUM": "money", "CODE": "id", "COUNT": "count", "FIGURE": "figure", "TIME": "time"}
 _TAGS = {kind: frozenset([kind]) for kind in [*_KINDS.values(), "product", "name"]}
 _SPOKEN_MARKS = {"&": "and", "+": "and", "@": "at", "/": "per", "->": "to", "=>": "to", ">": "to", "→": "to", ">=": "from"}
+_FLAGS = {"N": "no", "Y": "yes", "FALSE": "no", "false": "no", "NULL": "none", "null": "none"}
 _FUNCTION = frozenset(["small", "exact", "plain", "joint", "of", "to", "by", "from", "according", "old"])
 _NOMINAL = frozenset(["product", "count", "item", "unit", "name", "buyer", "seller", "we", "id"])
 
@@ -194,7 +195,7 @@ def _words(tokens: list[Token], setting: Setting, known: Lexicon) -> Iterator[Wo
                 mark += "~" if token == "-" else {"[": "(", "]": ")", "=": ":"}.get(text, text[:1])
                 continue
         if kind == "WORDS":
-            for entry in known.split(text):
+            for entry in known.split(_FLAGS.get(text, text) if mark == ":" else text):
                 yield Word(entry.text, entry.tags, entry.value, start + entry.start, start + entry.end, mark)
                 mark = ""
             continue

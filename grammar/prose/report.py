@@ -42,6 +42,8 @@ def _role(day: Word, delivered: date | None) -> str:
         about = day.sentence.has("damage", "report", "found", "oral", "first", "written") or day.passage.find(*KINDS, "written") == [how]
         theirs = any(word.text == "your" for word in how.before()[:2])
         return "" if theirs and not day.sentence.has("damage") else "written" if about and not theirs else "unsure"
+    if how.has("written") and how.at > day.clause[-1].at and how.clause[0].has("joint") and day.clause.has("report"):
+        return "unsure"
     if how.has("written", "oral"):
         return "written" if how.has("written") else "oral"
     told = cue(day, "date", "report", "found", "event")

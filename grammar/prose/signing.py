@@ -21,7 +21,7 @@ def read_signing(words: list[Word]) -> date | Open | None:
         if not against:
             raise Doubt("it does not say whether both parties signed")
         for day in dates:
-            if day.clause.has("unknown") and not day.clause.has(*STATUS, "not", "oral"):
+            if day.clause.has("unknown") and not day.clause.has(*STATUS, "not", "oral", "thing", "paper"):
                 raise Doubt(f"{unexplained(day)} may date a signature")
         return None
     for word in against:
@@ -88,6 +88,8 @@ def _affirmed(word: Word, against: list[Word]) -> bool:
     verb = word.text.endswith(("ed", "d for"))
     if any(other.text in ("be", "would", "could", "should") or other.text in ("for", "to") and not verb for other in before[:2] if not word.follows(1, *_SIDES)):
         return False
+    if word.step(1).text in ("copy", "version") and any(other.text == "for" for other in before[:2]):
+        return False
     if not verb and word.clause.has("request") and not word.clause.has("parties") or word.step(1).text in ("block", "line", "page", "box", "envelope", "request") and not verb:
         return False
     return word.has("sign") or word.sentence.has("sign")
@@ -123,6 +125,7 @@ def _only_at_first(word: Word) -> bool:
 def _signed_on(words: list[Word], dates: list[Word], signings: list[Word]) -> date | Open:
     roles = {day: cue(day, "date", *STATUS, "finish") for day in dates}
     signed = [day for day, role in roles.items() if role.has("sign", "finish") and _affirmed(role, [])]
+    signed += [day for day in dates if day.step(-1).has("until") and (roles[day].has("unsigned") or day.step(-2).has("not")) and day.sentence is signings[-1].sentence]
     signed += [day for day, role in roles.items() if not role.tags and day.sentence.has("sign") and day.clause.has(*_SIDES)]
     undated = any(word.has("vague") or word.has("not") and _about_the_date(word) for word in words)
     if undated or not any(day.sentence is word.sentence or day.at > signings[-1].at for day in signed for word in signings):

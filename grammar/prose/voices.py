@@ -37,7 +37,12 @@ def _speaks(driver: Word) -> bool:
         return False
     if driver.step(-1).text == "the" and driver.step(-2).text in ("was", "is") and driver.step(-3).text == "it":
         return driver.sentence.has("say")
-    verb = first(driver.after("receiver"), "say", "agree", "back", "bring", "sign", "dispute", "leave", "short", "complete", "fine")
+    told = driver.after("receiver")
+    if not told and driver.step(1).text in ("who", "which", "whose"):
+        told = driver.step(1).after("receiver")
+    verb = first(told, "say", "agree", "back", "bring", "sign", "dispute", "leave", "short", "complete", "fine")
+    if verb.has("agree") and not verb.has("sign") and verb.precedes(2, "count", "only"):
+        return True
     if verb.has("agree", "back", "bring", "sign", "leave") and not verb.has("dispute") or driver.step(1).text in ("was", "is") and verb.has("telling"):
         return False
     if verb.has("short") and not verb.text.startswith(("sh", "miss", "light")):
@@ -83,14 +88,15 @@ def _means_later(word: Word) -> bool:
 
 def ordered_in_time(passage: Passage) -> bool:
     """Whether the text tells of something that happened on the way to signing."""
-    return passage.has("sign") and (passage.has("before", "until", "then", "first", "after") or len(passage.find("time")) > 1)
+    ordered = passage.has("before", "until", "then", "first", "after") or len(passage.find("time")) > 1
+    return passage.has("sign", "complete") and ordered or any(word.step(-1).text in ("was", "were") for word in passage.find("short", "count")) and passage.has("bring")
 
 
 def mark_recoveries(passage: Passage, small: list[Word]) -> None:
     """Tags as `back` the everyday verbs (found, brought) that here mean a shortage was made good."""
     shortages = passage.find("short")
     for word in passage.find("back"):
-        if not shortages and not passage.has("first") or word.text.startswith(("came", "turn", "show")) and word.precedes(3, "short"):
+        if word.text.startswith(("came", "turn", "show")) and word.precedes(3, "short"):
             word.retag((), ["back"])
     if not shortages:
         return
@@ -106,7 +112,8 @@ def mark_recoveries(passage: Passage, small: list[Word]) -> None:
             continue
         same_cases = the_missing or word.clause.has("count", "them", "all") or word.has("find") or word.sentence.has("first")
         elsewhere = the_missing or any(other.clause is not word.clause or other.clause.has("first") for other in shortages) or word.has("find") and word.follows(2, "short", "unit")
-        if same_cases and elsewhere and not word.precedes(1, "rest") and (timed or word.has("find") and word.clause.has("count", "them")):
+        pronoun = word.clause.has("them") and word.at > shortages[0].at and passage.has("sign")
+        if same_cases and elsewhere and not word.precedes(1, "rest") and (timed or pronoun or word.has("find") and word.clause.has("count", "them")):
             word.retag(["back"], ["got"])
 
 
