@@ -57,7 +57,7 @@ def _split(passage: Passage) -> tuple[list[Word], list[Word]]:
         for word in sentence:
             clause = word.clause
             if word is clause[0] and sentence.has("sign", "unsigned"):
-                if clause.has("sign", "unsigned", "filed") and not clause.has("money", "window", "end"):
+                if clause.has("sign", "unsigned") and not clause.has("money", "window", "end"):
                     side = standing
                 elif clause.has("id", "money", "window", "end", "start"):
                     side = terms
@@ -103,7 +103,7 @@ def _changes(words: list[Word], confirmed: Promotion | None) -> dict[str, Any]:
 def _dates_the_paper(day: Word) -> bool:
     """`issued 3 March`, in the sentence that states the change."""
     role = cue(day, "date", "sent", "filed", "window", "start", "end", "change", "id")
-    return role.has("sent", "filed") and not day.clause.has("window", "start", "end", "id")
+    return role.has("sent", "filed") and not day.step(-1).has("to", "from") and not role.has("start", "end") and not day.clause.has("window", "start", "end", "id")
 
 
 def _window(dates: list[Word], confirmed: Promotion | None, changes_rate: bool) -> dict[str, Any]:
@@ -171,4 +171,4 @@ def _is_harmless(word: Word, confirmed: Promotion | None) -> bool:
         return of_the_terms and not any_has(near, "receiver", "unknown", "buyer", "condition")
     if word.has("withdraw"):
         return word.precedes(5, "date", "money", "window", "rate", "old") or word.clause.has("date", "money", "window") and word.sentence.has("new", "replace", "substitute")
-    return word.text in ("if", "provided that", "as long as", "so long as") and word.clause.has("window") and word.sentence.has("date")
+    return word.text in ("if", "only if", "provided that", "as long as", "so long as") and word.clause.has("window") and word.sentence.has("date")

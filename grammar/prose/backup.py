@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from grammar.facts import Invoice, Line, Open, one_of
 from grammar.prose.claim import read_cases, read_item, read_prices
 from grammar.prose.doubt import discard_noise, use
-from grammar.prose.phrases import Passage, Word, any_has
+from grammar.prose.phrases import Passage, Word
 from grammar.prose.report import by_received, read_citations, read_report
 from grammar.values import prefix
 
@@ -53,7 +53,7 @@ def read_backup(passage: Passage, around: Surroundings) -> tuple[dict[str, Any],
         dates, reports = read_report(passage, min(arrivals, default=around.invoice.dated if isinstance(around.invoice.dated, date) else None))
         fields |= dates
     known = [around.invoice.dated, around.invoice.order_date, around.header["taken"]]
-    citations = list(read_citations(passage, reports, known + [d.get(name) for d in around.deliveries for name in ("shipped", "delivered")]))
+    citations = list(read_citations(passage, reports, prefix(str(around.header["reference"])), known + [d.get(name) for d in around.deliveries for name in ("shipped", "delivered")]))
     fields |= read_prices(passage, line, around.header["amount"])
     fields["cases"] = read_cases(passage, line, "short" in type)
     return fields, citations, named["invoice"]
@@ -68,7 +68,7 @@ def _sort_ids(passage: Passage, around: Surroundings) -> dict[str, list[str]]:
         kind = kinds.get(prefix(word.value))
         if word.value == around.header["reference"]:
             kind = "deduction"
-        elif not kind and "promo" in str(around.header["type"]).lower() and any_has(word.before()[:2], "rate"):
+        elif not kind and word.follows(1, "promotion") and not word.sentence.has("reference", "paper"):
             kind = "promotions"
         if kind and kind != "log":
             use([word])

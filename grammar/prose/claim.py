@@ -35,6 +35,8 @@ def _cases_short(counts: list[Word], invoiced: int | None, states_invoiced: bool
     if len(values) == 1 and invoiced and (states_invoiced or got and values[0] * 2 > invoiced and not counts[0].sentence.has("short")):
         [value] = values
         tight = any(word.follows(2, "short") or any_has(word.after("count"), "short") for word in counts)
+        if not short and not got and value * 3 > invoiced > value * 2:
+            return one_of("whether its count is of cases short or of cases received is unclear", value, invoiced - value)
         missing = (tight or value * 2 <= invoiced) if short else value * 2 < invoiced and not got
         return int(value if missing else invoiced - value)
     readings = short or {max(values) - value for value in got if value < max(values)} or set(values)

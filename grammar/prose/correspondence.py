@@ -31,7 +31,7 @@ def read_entry(passage: Passage) -> dict[str, Any]:
     own = [word for word in references if _own(word, head is word.sentence)]
     if own:
         fields["reference"] = own[0].value if len(own[0].segment) <= 3 else one_of("it gives several references", *(w.value for w in own))
-    elif doubtful := [word for word in references if word.sentence is head and not _mentioned(word)]:
+    elif doubtful := [word for word in references if word.sentence is head and not (_mentioned(word) and len(word.segment) > 4 and not word.segment.has("date") or any_has(word.before()[:4], "replying"))]:
         fields["reference"] = Open(f"{unexplained(doubtful[0])} may be its own reference", (doubtful[0].value, None))
     return fields
 

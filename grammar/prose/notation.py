@@ -54,7 +54,7 @@ def read_notation(passage: Passage, load: Load) -> int | Open:
 def _beside_the_point(negation: Word, short: bool) -> bool:
     """Whether a negation that denies no count can be let pass. Beside a shortage, most only repeat it."""
     clause = negation.clause
-    about_the_dock = clause.has("noise", "driver", "he", "rest", "label", "thing") and not clause.has("count", "unit")
+    about_the_dock = clause.has("say", "telling") and negation.has("determiner") or clause.has("noise", "driver", "he", "rest", "label", "thing") and not clause.has("count", "unit")
     retraction = negation.at > max((word.at for word in negation.passage.find("count")), default=0) and not clause.has("of", "we", "all", "them")
     return about_the_dock or clause.has("other", "until") or short and not retraction or not short and clause.says("why", "know")
 
@@ -123,7 +123,7 @@ class _Notation:
             return self._after_recovery(lacking)
         noted = {count.value for count in self.own if count.role == "short"} | self._implied()
         for count in self.own:
-            if not count.role and count.value not in noted and (not self.firm or passage.has("short", "less") or count.word.clause.has("unknown")):
+            if not count.role and count.value not in noted and (not self.firm or passage.has("short", "less") or count.word.precedes(2, "unknown") and len(self.firm) < 2):
                 raise Doubt(f"what {unexplained(count.word)} counts is unclear")
         if any(count.role == "got" for count in self.own):
             use(passage.find("disregard"))
@@ -153,12 +153,12 @@ class _Notation:
             if word.has("denial") or word.has("complete") and " " in word.text and not clause.has("due"):
                 said = True
             elif word.has("fine"):
-                said = clause.has("quantity", "product", "got", "due") or len(clause) < 3
+                said = clause.has("quantity", "product", "got", "due") or len(clause) < 3 or clause[0].has("joint") and word.sentence.has("quantity") and not clause.has("thing")
             elif word.text.startswith("complete"):
                 said = not word.follows(1, "telling", "noise") or word.text == "complete" or clause.has("quantity")
             else:
                 verb = word.follows(3, "sign", "got") or word.precedes(3, "sign", "got") or len(meant(clause)) < 3 and word.has("complete")
-                said = verb and not clause.has("short", "other", "count", "heap") or word.text == "in full"
+                said = verb and not clause.has("short", "other", "count", "heap") or word.text == "in full" or word.step(-1).has("sign") and word.has("complete")
             if said and not (clause.has("back") and not clause.has("sign") and not word.has("denial")):
                 words.append(word)
         for count in self.counts:
@@ -203,6 +203,8 @@ class _Notation:
             passing = self.firm and not named and not word.clause.has("count", "unit", "sign", "vague") and (word.sentence.has("not", "contrast", "thing", "denial") or "?" in passage.text)
             if not set_aside and not passing and (item in named and not word.clause.has("count") or not (counted or named and item not in named)):
                 raise Doubt(f"{passage.quote(word.clause)} gives no count of cases")
+        if not self.firm and any(count.word.has("denied") and count.role != "due" for count in self.counts):
+            raise Doubt("it denies a count, and does not say that the delivery was complete")
         if any(count.role in ("short", "got") and count.item in ("", item) for count in self.aside):
             hearsay = len(passage.segments) == 1 and passage.has("say") and not passage.has("sign", "we", "receiver", "agree") and not self.later
             signed_first = any(word not in self.later or any_has(word.before(), "after") for word in passage.find("sign"))
@@ -210,7 +212,7 @@ class _Notation:
             if not (self.firm or hearsay or only_later or any(word.has("denial") or not passage.has("agree") for word in self.whole)):
                 raise Doubt("it does not say what the receiver signed for")
         elif not (self.whole or self.aside or any(_only_handled(count) for count in self.own)):
-            if not passage.has("got") or passage.has("unknown", "exception", "partly", "vague", "less", "only") or any(c.role != "due" and c.role != "got" for c in self.own):
+            if not passage.has("got") or passage.has("unknown", "exception", "partly", "vague", "less", "only") or any(c.role not in ("due", "got") for c in self.counts):
                 raise Doubt("it does not say whether anything was short")
 
     def _refuse_the_unclear(self) -> None:
@@ -262,7 +264,8 @@ class _Notation:
             back = {rest[0]}
         if not rest:
             remains = [word for word in self.passage.find("rest", "partly") if _something_remains(word)]
-            everything = back or self.firm or any(word.clause.has("all", "them", "complete") or not word.clause.has("unit") for word in self.passage.find("back"))
+            verbs = self.passage.find("back")
+            everything = self.firm or any(word.clause.has("all", "them", "complete") or not word.has("weak") for word in verbs)
             stands = any(word.at > recovery.clause[-1].at and word.clause.has("sign") and not word.clause.has("first") for word in self.passage.find("short"))
             if everything and not remains and not stands:
                 return 0

@@ -43,7 +43,9 @@ def _terms(passage: Passage, prices: list[Word], dates: list[Word]) -> dict[str,
         return fields | {"withdrawn": True, "effective": _latest(dates)}
     _harmless(passage)
     _refuse_an_undoing(passage)
-    return fields | {"withdrawn": False, "effective": _effective(passage, dates, roles)}
+    effective = _effective(passage, dates, roles)
+    later = [day for day in announced if isinstance(day, date) and isinstance(effective, date) and day > effective]
+    return fields | {"withdrawn": False, "effective": one_of("it seems to be announced after it took effect", effective, *later) if later else effective}
 
 
 def _role(day: Word) -> str:
@@ -90,7 +92,7 @@ def _withdrawn(passage: Passage, dates: list[Word], roles: dict[Word, str]) -> b
     afterwards = any(word.precedes(4, "happen") for word in passage.find("after")) and not never
     if not (max(when) < max(due) if known else never or ahead) or afterwards and not known:
         raise Doubt("it may have been withdrawn after it took effect")
-    use(verbs, passage.find("not", "expire"), [word for word in passage if word.text in ("disregard", "ignore")])
+    use(verbs, passage.find("not", "expire"), passage.find("disregard"))
     return True
 
 
@@ -130,6 +132,7 @@ def _refuse_an_undoing(passage: Passage) -> None:
 
 def _effective(passage: Passage, dates: list[Word], roles: dict[Word, str]) -> date | Open:
     candidates = [word for word in dates if roles[word] != "announced"]
+    candidates = candidates or [word for word in dates if word.clause.has("effective") and word.precedes(4, "effective")]
     if not candidates and passage.has("effective") and len(dates) > 1:
         return one_of("which date it takes effect on is unclear", *(word.value for word in dates))
     if not candidates:

@@ -9,6 +9,7 @@ from grammar.facts import Open, one_of
 from grammar.prose.correspondence import KINDS, kind_of
 from grammar.prose.doubt import is_foreign, unexplained
 from grammar.prose.phrases import NO_WORD, Passage, Word, any_has, cue, first
+from grammar.values import prefix
 
 HOW = (*KINDS, "written", "oral", "found")
 EITHER = (True, False)
@@ -84,8 +85,8 @@ def _written(passage: Passage, roles: dict[str, list[Word]]) -> date | Open | No
             return Open(f"{passage.quote(clause)} was not understood")
     for day in written:
         negation = first(day.before(), "not")
-        later = [w for w in day.sentence if w.at > day.at and w.has("not") and any_has(w.after()[:3], "sent", "got")]
-        if negation.tags and not any_has(day.before(), "until", "before") or later:
+        unsent = any(w.at > day.at and w.has("not") and w.precedes(2, "sent", "got") for w in day.sentence)
+        if negation.tags and not any_has(day.before(), "until", "before") or unsent:
             return Open(f"{passage.quote(day.sentence)} may deny that the report was made")
     never = any(word.clause.has("not", "this_claim") or word.segment.has("not") and not word.segment.has("date") for word in passage.find("written"))
     never = never or not passage.has("written") and any(w.clause.has("oral") and w.sentence.has("this_claim") for w in passage.find("only"))
@@ -100,18 +101,20 @@ def _written(passage: Passage, roles: dict[str, list[Word]]) -> date | Open | No
     if not all(isinstance(day, date) for day in days + maybe):
         return one_of("the date of the report can be read in two ways", *days, *maybe)
     earliest = min(days)
+    if later := [day.value for day in roles["oral"] + roles["found"] if isinstance(day.value, date) and day.value > earliest]:
+        return one_of("which date is that of the written report is unclear", earliest, *later)
     loose = [w for w in passage.find("written", *KINDS) if not w.sentence.has("date", "id", "not") and w.sentence.has("before", "first", "old") and w.sentence.has("damage", "report") and not w.sentence.has("this_claim")]
     if loose and not loose[0].sentence.has("them"):
         return Open(f"{passage.quote(loose[0].sentence)} speaks of an undated report", high=earliest, stated=True)
     return one_of("an earlier report may have been in writing too", earliest, *(day for day in maybe if day < earliest))
 
 
-def read_citations(passage: Passage, reports: Collection[Word], known: Collection[object]) -> Iterator[dict[str, Any]]:
+def read_citations(passage: Passage, reports: Collection[Word], customer: str, known: Collection[object]) -> Iterator[dict[str, Any]]:
     """What the backup cites. Ids that are no correspondence come marked as used; `known` are the file's own dates."""
     blank = dict.fromkeys(("reference", "kind", "dated"))
     referenced = set()
     for word in passage.find("id", "plain", "count"):
-        if not word.used and (cited := _cites_reference(word)) is not False:
+        if not word.used and (cited := _cites_reference(word, customer)) is not False:
             referenced.add(id(word.sentence))
             yield blank | {"cited": cited, "reference": word.text.upper()}
     dates = [day for day in passage.find("date") if not day.used]
@@ -132,18 +135,24 @@ def read_citations(passage: Passage, reports: Collection[Word], known: Collectio
                 yield blank | {"cited": doubt, "kind": Open("its kind is not given"), "dated": day.value}
 
 
-def _cites_reference(word: Word) -> bool | Open:
+def _cites_reference(word: Word, customer: str) -> bool | Open:
+    """`customer` is how the customer's own references start."""
     before = word.before()[:4]
     doubt = Open(f"{unexplained(word)} may or may not cite correspondence", EITHER)
     if not word.has("id"):
         labelled = word.text.isdecimal() and any(w.text.startswith("ref") or w.has(*KINDS) for w in before[:2])
         return doubt if labelled and not any_has(before, "ours") and not word.step(1).has("unit") else False
-    spoken = word.sentence.has(*KINDS, "reference", "paper", "written")
+    theirs = prefix(word.value) == customer
+    spoken = word.clause.has(*KINDS, "reference", "paper", "written")
     named = first(before, "ours", *KINDS, "reference", "paper")
     if named.has("ours") or named.tags and not named.has(*KINDS) and named.step(-1).has("ours"):
         # Their own debit note or receipt has a number too.
-        return doubt if word.sentence.has(*KINDS) or named is not word.step(-1) and word.sentence.has("reference") else False
-    return (spoken or not word.sentence.has("money", "product")) or doubt
+        if theirs and word.sentence.has(*KINDS, "reference") and named is not word.step(-1):
+            return True
+        return doubt if theirs or word.sentence.has(*KINDS) else False
+    if theirs or spoken and len(word.text) > 6:
+        return spoken or not word.sentence.has("money", "product") or doubt
+    return doubt if spoken or len(word.text) > 6 else False
 
 
 def _kinds(day: Word, dates: int) -> list[Word]:

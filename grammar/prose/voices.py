@@ -79,7 +79,9 @@ def after_signing(passage: Passage) -> set[Word]:
 def _means_later(word: Word) -> bool:
     if word.has("after"):
         event = first(word.after(), "sign", "leave", "got", "back", "count", "other", "telling", "bring")
-        return event.has("sign", "leave") or event.text in ("delivery", "receipt") or word.clause.has("sign") and event.text in ("given", "gave")
+        signing = first(word.after(), "sign")
+        perfect = bool(signing.tags) and any(other.text in ("had", "was", "been") for other in signing.before("after"))
+        return not word.passage.has("back") and (event.has("sign", "leave") or event.text in ("delivery", "receipt") or perfect) or event.has("sign", "leave") and event.at - word.at < 6 and not word.follows(3, "sign")
     if word.text == "already":
         return word.clause.has("sign", "leave")
     signed_since = any(w.at > word.at and (w.follows(3, "before") or w.clause.has("then")) for w in word.passage.find("sign"))
@@ -108,13 +110,14 @@ def mark_recoveries(passage: Passage, small: list[Word]) -> None:
         # In `found the 6 missing cases` the shortage is what was found; in `found 6 cases missing` it is the finding.
         the_missing = state.has("short") and any(w.text in ("the", "those", "these", "that", "which", "all") for w in described)
         the_missing &= not any(w.text in ("be", "count", "load", "delivery") or w.has("product") and word.has("find") for w in described)
-        if state.tags and not the_missing or any(count not in small for count in word.clause.find("count")):
+        finding = word.has("find") and any(other.has("shortage") for other in word.before())
+        if finding or state.tags and not the_missing or any(count not in small for count in word.clause.find("count")):
             continue
         same_cases = the_missing or word.clause.has("count", "them", "all") or word.has("find") or word.sentence.has("first")
         elsewhere = the_missing or any(other.clause is not word.clause or other.clause.has("first") for other in shortages) or word.has("find") and word.follows(2, "short", "unit")
         pronoun = word.clause.has("them") and word.at > shortages[0].at and passage.has("sign")
         if same_cases and elsewhere and not word.precedes(1, "rest") and (timed or pronoun or word.has("find") and word.clause.has("count", "them")):
-            word.retag(["back"], ["got"])
+            word.retag(["back", "the_missing" if the_missing else "weak"], ["got"])
 
 
 def items_of(passage: Passage, counts: list[Word], claimed: str) -> dict[Word, str]:
