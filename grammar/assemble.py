@@ -76,6 +76,7 @@ class _Assembly:
         self._compare(header, deduction, claim, [invoice.id] if bill.cells else [], invoices)
         promotions = [self._promotion(sketch, backup.item) for sketch in self.sketches["promotions"]]
         confirmed = {promotion.id: promotion for promotion in promotions}
+        texts = [sketch.prose for sketch in self.sketches["amendments"] if sketch.prose]
         pairs = zip(self.sketches["deliveries"], heads, strict=True)
         case = Case(
             file=self.draft.file,
@@ -87,7 +88,7 @@ class _Assembly:
             lines=tuple(lines),
             deliveries=tuple(self._delivery(sketch, head, backup.item, lines) for sketch, head in pairs),
             promotions=tuple(promotions),
-            amendments=tuple(self._from_prose("amendments", s, read_amendment, confirmed) for s in self.sketches["amendments"]),
+            amendments=tuple(self._from_prose("amendments", s, read_amendment, confirmed, texts) for s in self.sketches["amendments"]),
             notices=tuple(self._from_prose("notices", sketch, read_notice) for sketch in self.sketches["notices"]),
             log=tuple(self._from_prose("log", sketch, read_entry) for sketch in self.sketches["log"]),
             citations=citations,

@@ -15,7 +15,7 @@ def read_allowance(passage: Passage) -> dict[str, Any]:
     try:
         if not rates:
             raise Doubt("the cell gives no rate" if passage else "the cell is empty")
-        account(passage, ("credit", "unit"), "not", "withdraw", "future", "unsigned", "condition", "hedge", "later")
+        account(passage, ("credit", "unit"), "not", "withdraw", "future", "unsigned", "condition", "hedge")
     except Doubt as doubt:
         return dict.fromkeys(("off_rate", "off_promotion"), Open(str(doubt)))
     rate = one_of("the cell gives several rates", *(word.value for word in rates))

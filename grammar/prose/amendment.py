@@ -1,6 +1,6 @@
 """Reads what an amendment changes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
@@ -15,7 +15,8 @@ TERMS = ("rate", "start", "end")
 _UNCLEAR = "which dates are the new window is unclear"
 
 
-def read_amendment(passage: Passage, promotions: Mapping[str, Promotion]) -> dict[str, Any]:
+def read_amendment(passage: Passage, promotions: Mapping[str, Promotion], others: Sequence[str]) -> dict[str, Any]:
+    """`others` are the texts of all the amendments on file."""
     discard_noise(passage)
     ids = [word for word in passage.find("id") if not word.used]
     named = [word for word in ids if word.value in promotions] or ids
@@ -25,14 +26,14 @@ def read_amendment(passage: Passage, promotions: Mapping[str, Promotion]) -> dic
     use([word for word in ids if word in named or word in standing], passage.find("money", "date"), _harmless(terms, confirmed))
     fields: dict[str, Any] = {"promotion": promotion}
     try:
-        fields |= _changes(terms, confirmed)
+        fields |= _changes(terms, confirmed, [text for text in others if text is not passage.text])
     except Doubt as doubt:
         fields |= dict.fromkeys(TERMS, Open(str(doubt)))
     try:
         fields["signed"] = read_signing(standing)
     except Doubt as doubt:
         fields["signed"] = Open(str(doubt))
-    use([word for word in standing if word.has("count") and word.value <= 2])
+    use([word for word in standing if word.has("count") and word.value <= 9 and not word.precedes(1, "unit")])
     if fields["signed"] is None:
         # Nothing that narrows it matters, since it never came into force.
         use([word for word in passage if word.has("condition", "except", "only", "not") or word.has("reverse") and word in standing and word.text.startswith(("ineff", "no eff", "null"))])
@@ -83,7 +84,7 @@ def _partner(day: Word) -> Word:
     return first([day.step(2)], "date") if joiner.has("to") or joiner.text == "and" else NO_WORD
 
 
-def _changes(words: list[Word], confirmed: Promotion | None) -> dict[str, Any]:
+def _changes(words: list[Word], confirmed: Promotion | None, others: list[str]) -> dict[str, Any]:
     rates = [word for word in words if word.has("money")]
     dates = [word for word in words if word.has("date") and not _dates_the_paper(word)]
     for word in rates:
@@ -92,7 +93,11 @@ def _changes(words: list[Word], confirmed: Promotion | None) -> dict[str, Any]:
         if stepped or word.step(1).text == "per" and word.step(2).has("bulk") and word.step(2).text != "each":
             raise Doubt(f"{unexplained(word)} is not a rate per case")
     old = confirmed.rate if confirmed else None
-    rate = newest(rates, "money", "it gives more than one rate", old) if rates else None
+    # Only a rate that another amendment brought in can be changed back to the confirmed one.
+    fresh = [word for word in rates if word.value != old and not any(word.text.lstrip("$£€ ") in text for text in others)]
+    changed = fresh if len({word.value for word in fresh}) == 1 and {word.value for word in rates} <= {old, fresh[0].value} else rates
+    reverts = any(word.value == old and newness(word, "money") > 1 for word in rates) and all(newness(word, "money") < -1 for word in fresh) and not words[0].sentence.has("substitute")
+    rate = newest(rates if reverts else changed, "money", "it gives more than one rate", old) if rates else None
     if rate == old and rates and rates[0].clause.has("same") and dates:
         rate = None
     if rate is None and not dates:

@@ -4,7 +4,7 @@ from typing import Any
 
 from grammar.facts import Open, one_of
 from grammar.prose.doubt import unexplained
-from grammar.prose.phrases import Passage, Word, any_has
+from grammar.prose.phrases import Passage, Word, any_has, meant
 
 KINDS = ("email", "letter", "fax")
 
@@ -39,7 +39,7 @@ def read_entry(passage: Passage) -> dict[str, Any]:
 def _own(reference: Word, in_head: bool) -> bool:
     if len(reference.segment) == 1 or reference.at == 0:
         return True
-    labelled = any_has(reference.before()[:3], "reference", "number", *KINDS) or len(reference.clause) == 1
+    labelled = any_has(reference.before()[:3], "reference", "number", *KINDS) or len(meant(reference.clause)) < 4
     return labelled and not _mentioned(reference) and (in_head or len(reference.sentence) < 7 or reference.sentence is reference.passage.sentences[0])
 
 

@@ -45,6 +45,7 @@ def read_notation(passage: Passage, load: Load) -> int | Open:
         resolve_negations(passage)
         short = _Notation(passage, load).short()
         use(passage.find("count", "product", "id", "date"), [word for word in passage.find("not") if _beside_the_point(word, short != 0)])
+        use([word for word in passage.find("hedge") if word.sentence.has("driver") and not short])
         account(passage, TOPICS, "not", "hedge", *(("withdraw", "disregard") if short else ()))
     except Doubt as doubt:
         return Open(str(doubt))
@@ -55,7 +56,7 @@ def _beside_the_point(negation: Word, short: bool) -> bool:
     """Whether a negation that denies no count can be let pass. Beside a shortage, most only repeat it."""
     clause = negation.clause
     about_the_dock = clause.has("say", "telling") and negation.has("determiner") or clause.has("noise", "driver", "he", "rest", "label", "thing") and not clause.has("count", "unit")
-    retraction = negation.at > max((word.at for word in negation.passage.find("count")), default=0) and not clause.has("of", "we", "all", "them")
+    retraction = negation.at > max((word.at for word in negation.passage.find("count")), default=0) and not clause.has("of", "we", "all", "them", "agree", "dispute", "change")
     return about_the_dock or clause.has("other", "until") or short and not retraction or not short and clause.says("why", "know")
 
 
@@ -111,19 +112,21 @@ class _Notation:
         echoes = {count.value for count in self.aside}
         self.own = [c for c in heard if not c.word.has("denied") and (c.role == "short" or c.value not in echoes)]
         self.whole = [word for word in self._completeness() if word not in self.drivers]
-        self.firm = [word for word in self.whole if word.has("complete", "count", "all") and not self._of_the_rest(word)]
+        self.firm = [word for word in self.whole if _is_firm(word) and not self._of_the_rest(word)]
 
     def short(self) -> int | Open:
         passage = self.passage
         self._refuse_the_unclear()
         lacking = [count for count in self.own if count.role in ("short", "back", "")]
         values = sorted({count.value for count in lacking})
-        changed = ordered_in_time(passage) and not self.later and (self.firm or len(values) > 1 and not self.drivers)
+        several = len(values) > 1 and not self.drivers
+        changed = not self.later and (ordered_in_time(passage) and (self.firm or several) or several and passage.has("rest") and passage.has("sign"))
+        changed = changed or self.firm and passage.has("disregard") and passage.has("sign") and not self.later
         if lacking and passage.has("short", "back") and (passage.has("back") or changed or len(values) == 3 and values[0] + values[1] == values[2]):
             return self._after_recovery(lacking)
         noted = {count.value for count in self.own if count.role == "short"} | self._implied()
         for count in self.own:
-            if not count.role and count.value not in noted and (not self.firm or passage.has("short", "less") or count.word.precedes(2, "unknown") and len(self.firm) < 2):
+            if not count.role and count.value not in noted and (not self.firm or passage.has("short", "less") or count.word.clause.has("not")):
                 raise Doubt(f"what {unexplained(count.word)} counts is unclear")
         if any(count.role == "got" for count in self.own):
             use(passage.find("disregard"))
@@ -155,7 +158,8 @@ class _Notation:
             elif word.has("fine"):
                 said = clause.has("quantity", "product", "got", "due") or len(clause) < 3 or clause[0].has("joint") and word.sentence.has("quantity") and not clause.has("thing")
             elif word.text.startswith("complete"):
-                said = not word.follows(1, "telling", "noise") or word.text == "complete" or clause.has("quantity")
+                # `Unloading completed 06:40` is about the work, not the load.
+                said = not word.precedes(1, "time") and (word.text == "complete" or not word.follows(1, "telling", "noise") or clause.has("quantity"))
             else:
                 verb = word.follows(3, "sign", "got") or word.precedes(3, "sign", "got") or len(meant(clause)) < 3 and word.has("complete")
                 said = verb and not clause.has("short", "other", "count", "heap") or word.text == "in full" or word.step(-1).has("sign") and word.has("complete")
@@ -232,6 +236,10 @@ class _Notation:
     def _refuse_a_change(self) -> None:
         """A shortage that is called the first count, or followed by some event, may not have stood at signing."""
         passage = self.passage
+        last = max((word.at for word in passage.find("short")), default=len(passage))
+        for word in passage.find("got", "bring", "find"):
+            if word.at > last and word.sentence.has("wait", "then") | word.clause.has("them") and word.clause.has("them", "all") and not word.clause.has("rest", "count", "sign", "short", "denial") and word not in self.drivers:
+                raise Doubt(f"{passage.quote(word.clause)} suggests that the cases came after all")
         confirmed = passage.has("rest", "same") or passage.says("both", "again")
         for word in passage.find("first", "before", "then", "after"):
             provisional = word.has("first") and word.clause.has("short") and not confirmed and not word.precedes(1, "find")
@@ -245,12 +253,14 @@ class _Notation:
         recovery = (passage.find("back") or self.firm or [counts[0].word])[-1]
         if self.later or any(word.clause.has("future") for word in passage.find("back")) or any(word.clause.has("first") and not word.clause.has("short", "back") for word in self.firm):
             raise Doubt("whether the shortage was made good before signing is unclear")
+        if any(word.at > self.firm[-1].at for word in passage.find("disregard") if self.firm) and counts[-1].word.at > self.firm[-1].at:
+            raise Doubt("the statement that it was complete may have been corrected")
         use(passage.find("disregard", "withdraw"))
         left = self._remainder(counts, recovery)
         signings = passage.find("sign")
         in_time = any(word.at > recovery.at or word.sentence.has("before", "until", "then", "after") for word in signings)
         in_time = in_time or any(word.step(-1).text in ("at", "when") and word.at < 4 for word in signings) and left != 0
-        in_time = in_time or bool(self.firm) and (bool(signings) or passage.has("until", "before")) or passage.says("withheld", "delayed", "held")
+        in_time = in_time or bool(self.firm) and (bool(signings) or passage.has("until", "before")) or passage.has("wait")
         signed = {count.value for count in counts if count.role == "short" and count.word.clause.has("sign") and not count.word.clause.has("before", "first", "until", "back")}
         if signed - {left} and not isinstance(left, Open) and not passage.has("before", "until") or not (in_time or left in signed):
             raise Doubt("whether the shortage was made good before signing is unclear")
@@ -260,6 +270,9 @@ class _Notation:
         at_first, *rest = sorted({count.value for count in counts}, reverse=True)
         back = {count.value for count in counts if count.role == "back"}
         short = {count.value for count in counts if count.role == "short" and count.word.clause.has("short", "rest", "sign")} - back
+        stood = {count.value for count in counts if count.word.clause.has("sign") and count.word.step(-1).has("to")}
+        if stood.intersection(rest):
+            return min(stood)
         if len(rest) == 1 and not back and rest[0] not in short and self.passage.has("rest"):
             back = {rest[0]}
         if not rest:
@@ -275,6 +288,12 @@ class _Notation:
                 return left.pop()
             return one_of("which count stood at signing is unclear", *rest, at_first - rest[0])
         raise Doubt("how much of the shortage was made good is unclear")
+
+
+def _is_firm(word: Word) -> bool:
+    """`Count good` says that everything came; `product OK` may be about its condition."""
+    counted = word.clause.has("quantity") and word.clause.has("telling", "due") | word.clause.says("qty", "quantity", "quantities")
+    return word.has("complete", "count", "all") or counted and not word.clause.has("count", "short", "not")
 
 
 def _only_handled(count: Count) -> bool:

@@ -42,6 +42,7 @@ def _terms(passage: Passage, prices: list[Word], dates: list[Word]) -> dict[str,
     if _withdrawn(passage, dates, roles):
         return fields | {"withdrawn": True, "effective": _latest(dates)}
     _harmless(passage)
+    use([word for word in passage.find("postpone") if word.sentence.has("until")])
     _refuse_an_undoing(passage)
     effective = _effective(passage, dates, roles)
     later = [day for day in announced if isinstance(day, date) and isinstance(effective, date) and day > effective]

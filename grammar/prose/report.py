@@ -58,7 +58,7 @@ def _how(day: Word) -> Word:
     if day.step(1).has(*KINDS, "oral") and not day.step(1).mark and day.step(-1).has("small", "we"):
         return day.step(1)
     for word in day.passage.find("found"):
-        if word.text in ("notice", "notices", "see", "open"):
+        if word.text in ("notice", "notices", "open") or word.text == "see" and word is word.clause[0]:
             word.retag((), ["found"])
     how = cue(day, "date", *HOW)
     if day.clause[0].text == "and" and how.clause is not day.clause and "(" not in day.step(1).mark:
@@ -88,10 +88,18 @@ def _written(passage: Passage, roles: dict[str, list[Word]]) -> date | Open | No
         unsent = any(w.at > day.at and w.has("not") and w.precedes(2, "sent", "got") for w in day.sentence)
         if negation.tags and not any_has(day.before(), "until", "before") or unsent:
             return Open(f"{passage.quote(day.sentence)} may deny that the report was made")
-    never = any(word.clause.has("not", "this_claim") or word.segment.has("not") and not word.segment.has("date") for word in passage.find("written"))
+    never = any(word.clause.has("not", "this_claim") and not word.clause.has("date") or word.clause.has("this_claim") or word.segment.has("not") and not word.segment.has("date") for word in passage.find("written"))
     never = never or not passage.has("written") and any(w.clause.has("oral") and w.sentence.has("this_claim") for w in passage.find("only"))
     days = [day.value for day in written]
-    maybe = [day.value for day in roles["unsure"]]
+    unsure = roles["unsure"]
+    affirmed = [word for word in passage.find("written") if not word.clause.has("not", "this_claim") or word.clause.has("until") and word.clause.has("date")]
+    if not days and not never and affirmed and unsure and unsure[-1].sentence is affirmed[0].sentence and len(unsure) == 1:
+        # `Written notice of the damage, found on the 2nd, was given on the 9th.`
+        written, unsure = unsure, []
+        days = [written[0].value]
+    if any(day.clause.has("first") or day.clause.has("not") and day.clause.has("until") for day in written):
+        unsure = [day for day in unsure if day.clause.has(*KINDS) and day.clause.has("damage")]
+    maybe = [day.value for day in unsure if not days or day.clause.has("report", "sent", "you", "seller", "paper", *KINDS) or day.step(-1).mark == "" and len(day.clause) < 3]
     if not days:
         if never and not maybe:
             return None

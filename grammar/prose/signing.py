@@ -24,13 +24,15 @@ def read_signing(words: list[Word]) -> date | Open | None:
         if not plain and any(word.at > against[-1].at and word.clause.has("date") and not word.clause.has("we", "seller") for word in signings):
             raise Doubt("the signature that was lacking may have been added")
         for day in dates:
-            if day.clause.has("unknown") and not day.clause.has(*STATUS, "not", "oral", "thing", "paper"):
+            if day.at > against[-1].at and day.clause.has("unknown") and not day.clause.has(*STATUS, "not", "oral", "thing", "paper"):
                 raise Doubt(f"{unexplained(day)} may date a signature")
+        use([word for word in words if word.at < against[-1].at and word.has("buyer", "seller", "count", "unknown")])
         return None
     if not completions and any(word.has("not") and word.clause.has(*_SIDES) and word.clause.has("sign") | word.clause.says("done", "did") for word in against) and len(signings) == 1:
         return None
     for word in against:
-        if not (word.at < signings[-1].at and _only_at_first(word)):
+        overtaken = _only_at_first(word) or word.has("unsigned") and signings[-1].clause.has("parties") and not word.clause.has(*_SIDES)
+        if not (word.at < signings[-1].at and overtaken):
             raise Doubt(f"it says both that it was signed and {word.passage.quote(word.clause)}")
     return _signed_on(words, dates, completions or signings)
 
@@ -133,7 +135,8 @@ def _signed_on(words: list[Word], dates: list[Word], signings: list[Word]) -> da
     signed += [day for day in dates if day.step(-1).has("until") and (roles[day].has("unsigned") or day.step(-2).has("not")) and day.sentence is signings[-1].sentence]
     signed += [day for day, role in roles.items() if not role.tags and day.sentence.has("sign") and (day.clause.has(*_SIDES) or day.step(-1).has(*_SIDES))]
     signed += [day for day in dates if day.clause[0].text == "and" and day.clause[0].step(-1) in signings and not roles[day].has("filed")]
-    undated = any(word.has("vague") or word.has("not") and _about_the_date(word) for word in words)
+    use([word for word in words if word.has("disregard") and word.precedes(2, "date") and word.sentence.has("filed")])
+    undated = any(word.has("vague") and (word.clause.has("dating") or word.text != "some") or word.has("not") and _about_the_date(word) for word in words)
     if undated or not any(day.sentence is word.sentence or day.at > signings[-1].at for day in signed for word in signings):
         return Open("it gives no date for the last signature", stated=True)
     if not all(isinstance(day.value, date) for day in dates):
@@ -143,7 +146,7 @@ def _signed_on(words: list[Word], dates: list[Word], signings: list[Word]) -> da
         return Open("the last signature came later, on no stated date", low=latest, stated=True)
     # A signing with no date of its own may share a later one; and `signed copy` may date only the copy.
     dateless = [word.sentence for word in signings if not any(day.clause is word.clause for day in signed)]
-    rivals = [day for day, role in roles.items() if role is NO_WORD or not role.has("filed") and any(day.sentence is s for s in dateless)]
+    rivals = [day for day, role in roles.items() if role is NO_WORD and day.clause.has(*_SIDES, "sign") or not role.has("filed") and any(day.sentence is s for s in dateless)]
     of_copy = all(roles[day].step(1).has("copy") or any_has(day.before("sign"), "unknown") for day in signed if day.value == latest)
     earlier = [max(day.value for day in signed if day.value < latest)] if of_copy and any(day.value < latest for day in signed) else []
     return one_of("which date is that of the last signature is unclear", latest, *earlier, *(day.value for day in rivals if day.value > latest))

@@ -7,7 +7,7 @@ from grammar.prose.phrases import Passage, Word, any_has, first, meant
 def drivers_words(passage: Passage) -> set[Word]:
     """The words that report the driver's or the carrier's view."""
     theirs: set[Word] = set()
-    for segment in passage.segments if passage.has("driver") else ():
+    for segment in passage.segments if passage.has("driver", "he") else ():
         speaking = False
         for word in segment:
             if word.has("driver", "he") and _speaks(word):
@@ -45,7 +45,7 @@ def _speaks(driver: Word) -> bool:
         return True
     if verb.has("agree", "back", "bring", "sign", "leave") and not verb.has("dispute") or driver.step(1).text in ("was", "is") and verb.has("telling"):
         return False
-    if verb.has("short") and not verb.text.startswith(("sh", "miss", "light")):
+    if verb.has("short") and not verb.text.startswith(("sh", "miss", "light")) and not verb.follows(2, "count"):
         return False
     return bool(verb.tags) or _credited(driver)
 
@@ -80,7 +80,7 @@ def _means_later(word: Word) -> bool:
     if word.has("after"):
         event = first(word.after(), "sign", "leave", "got", "back", "count", "other", "telling", "bring")
         signing = first(word.after(), "sign")
-        perfect = bool(signing.tags) and any(other.text in ("had", "was", "been") for other in signing.before("after"))
+        perfect = bool(signing.tags) and any(other.text.split()[-1] in ("had", "was", "been") for other in signing.before("after"))
         return not word.passage.has("back") and (event.has("sign", "leave") or event.text in ("delivery", "receipt") or perfect) or event.has("sign", "leave") and event.at - word.at < 6 and not word.follows(3, "sign")
     if word.text == "already":
         return word.clause.has("sign", "leave")
@@ -90,7 +90,7 @@ def _means_later(word: Word) -> bool:
 
 def ordered_in_time(passage: Passage) -> bool:
     """Whether the text tells of something that happened on the way to signing."""
-    ordered = passage.has("before", "until", "then", "first", "after") or len(passage.find("time")) > 1
+    ordered = passage.has("before", "until", "then", "first", "after", "wait") or len(passage.find("time")) > 1
     return passage.has("sign", "complete") and ordered or any(word.step(-1).text in ("was", "were") for word in passage.find("short", "count")) and passage.has("bring")
 
 
