@@ -126,6 +126,7 @@ def _window(dates: list[Word], confirmed: Promotion | None, changes_rate: bool) 
         (start, opening), (end, closing) = sorted(new.items())
         superseded = newness(opening, "date") < -1 and newness(closing, "date") > newness(opening, "date") and len(dates) < 4
         period = _partner(opening) is closing and not _moves_the_end(opening) or len(dates) > 3
+        period = period or (_edge(opening), _edge(closing)) == ("start", "end") and not _moves_the_end(opening)
         if period or not superseded and _edge(opening) != "end" and _edge(closing) != "start":
             return {"start": start, "end": end}
     if len(new) == 1:

@@ -37,7 +37,7 @@ def _is_negative(word: Word) -> bool:
 def _lacks_something_else(word: Word) -> bool:
     """In `missing labels` and `the wrap was missing`, no case is missing."""
     if word.text == "short":
-        return word.step(1).text in ("on", "of") and not word.clause.has("count") and word.precedes(3, "thing")
+        return word.step(1).text in ("on", "of", "a") and not word.clause.has("count") and word.precedes(3, "thing")
     lacked = [other for other in word.after("count", "product", "small")[:2] if not other.mark]
     lacked += word.after()[1:3] if word.step(1).text in ("their", "its") else []
     subject = meant(word.before())[:1]
@@ -48,6 +48,8 @@ def _takes_away(word: Word) -> bool:
     """`24 under` and `less 24`, but not `under the wrap`."""
     after = word.after()
     counted = [other for other in meant(word.before()) if not other.has("unit", "product", "item", "of", "got")]
+    if word.text == "low":
+        return word.follows(2, "quantity", "count") or word.step(1).has("by")
     if word.text not in ("under", "below", "down", "off"):
         compared = word.text in ("less", "lower", "smaller") and any_has(counted[:1], "count")
         return word.precedes(2, "count") and not word.clause.has("other") or compared
@@ -61,8 +63,8 @@ def _takes_away(word: Word) -> bool:
 def _label(negation: Word) -> Word | None:
     """What `SHORT: none` and `looked for shortages, found none` deny."""
     following = negation.step(1)
-    last = not meant(negation.after()) or negation.mark == ":" and following.mark or following.step(1).mark == ":" or following.step(1).has("count", "not")
-    if not negation.has("determiner") or not (last or negation.text == "0" and negation.mark == ":"):
+    last = not [w for w in meant(negation.after()) if not w.has("find")] or negation.mark == ":" and following.mark or following.step(1).mark == ":" or following.step(1).has("count", "not")
+    if not (negation.has("determiner") or negation.clause[-1].text == "any") or not (last or negation.text == "0" and negation.mark == ":"):
         return None
     own = first(negation.before("count", "not"), "short", "exception", "other", "refuse", "rest", "back", "less")
     if not own.tags and negation.mark == ":":

@@ -14,7 +14,8 @@ PLAIN: Tags = frozenset(["plain"])
 COUNT: Tags = frozenset(["count", "spelled"])
 _ENDINGS = [("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("d", ""), ("ed", ""), ("ing", "e"), ("ing", "")]
 _UNINFLECTED = ("small", "joint", "determiner")
-_OBJECTS, _PARTICLES = ("it", "them", "this", "em"), ("back", "off", "out", "up", "good", "down", "in", "over", "forward")
+_PARTICLES = ("back", "off", "out", "up", "good", "down", "in", "over", "forward")
+_OBJECTS = {"it", "them", "this", "em"} | {f"{a} {b}" for a in ("the", "this") for b in ("notice", "amendment", "offer", "change", "shortage", "date", "start")}
 """In `took it back`, an object splits a set phrase."""
 _ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen""".split()
@@ -84,8 +85,9 @@ class Lexicon:
                 yield at + 1, self._tags[phrase]
             if phrase in self._prefixes and at + 1 < len(words):
                 yield from self._phrases(words, at + 1, phrase + "_")
-            if phrase in self._prefixes and at + 2 < len(words) and words[at + 1] in _OBJECTS and words[at + 2] in _PARTICLES:
-                yield from self._phrases(words, at + 2, phrase + "_")
+            for gap in (2, 3) if phrase in self._prefixes else ():
+                if " ".join(words[at + 1 : at + gap]) in _OBJECTS and at + gap < len(words) and words[at + gap] in _PARTICLES:
+                    yield from self._phrases(words, at + gap, phrase + "_")
 
 
 def _numeral(words: list[str], start: int) -> tuple[int | None, int]:

@@ -237,6 +237,8 @@ class _Notation:
         """A shortage that is called the first count, or followed by some event, may not have stood at signing."""
         passage = self.passage
         last = max((word.at for word in passage.find("short")), default=len(passage))
+        if any(word.follows(1, "sign") or word.precedes(2, "sign") for word in passage.find("wait")):
+            raise Doubt("the signature waited for something")
         for word in passage.find("got", "bring", "find"):
             if word.at > last and word.sentence.has("wait", "then") | word.clause.has("them") and word.clause.has("them", "all") and not word.clause.has("rest", "count", "sign", "short", "denial") and word not in self.drivers:
                 raise Doubt(f"{passage.quote(word.clause)} suggests that the cases came after all")
