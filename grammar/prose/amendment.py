@@ -9,6 +9,7 @@ from grammar.prose.changes import newest, newness
 from grammar.prose.doubt import Doubt, account, discard_noise, unexplained, use
 from grammar.prose.phrases import NO_WORD, Group, Passage, Word, any_has, cue, first, meant
 from grammar.prose.signing import STATUS, read_signing
+from grammar.values import prefix
 
 TOPICS = (*STATUS, "rate", "window", "start", "end", "change", "same", "oral", "vague", "finish", "label", "parties", "dating")
 TERMS = ("rate", "start", "end")
@@ -19,11 +20,11 @@ def read_amendment(passage: Passage, promotions: Mapping[str, Promotion], others
     """`others` are the texts of all the amendments on file."""
     discard_noise(passage)
     ids = [word for word in passage.find("id") if not word.used]
-    named = [word for word in ids if word.value in promotions] or ids
+    named = [word for word in ids if prefix(word.value) in map(prefix, promotions)] or ids
     promotion = one_of("it does not name one promotion", *(word.value for word in named))
     confirmed = promotions.get(promotion) if isinstance(promotion, str) else None
     terms, standing = _split(passage)
-    use([word for word in ids if word in named or word in standing], passage.find("money", "date"), _harmless(terms, confirmed))
+    use([word for word in ids if word in named or word in standing and prefix(word.value) != prefix(named[0].value)], passage.find("money", "date"), _harmless(terms, confirmed))
     fields: dict[str, Any] = {"promotion": promotion}
     try:
         fields |= _changes(terms, confirmed, [text for text in others if text is not passage.text])
@@ -33,15 +34,27 @@ def read_amendment(passage: Passage, promotions: Mapping[str, Promotion], others
         fields["signed"] = read_signing(standing)
     except Doubt as doubt:
         fields["signed"] = Open(str(doubt))
-    use([word for word in standing if word.has("count") and word.value <= 9 and not word.precedes(1, "unit")])
+    use([word for word in passage.find("count") if word.value <= 9 and (word in standing or word.has("spelled")) and not word.precedes(1, "unit")])
     if fields["signed"] is None:
         # Nothing that narrows it matters, since it never came into force.
-        use([word for word in passage if word.has("condition", "except", "only", "not") or word.has("reverse") and word in standing and word.text.startswith(("ineff", "no eff", "null"))])
+        use([word for word in passage if word.has("condition", "except", "only", "not", "would") or word.text == "half" or word.has("reverse") and word in standing and word.text.startswith(("ineff", "no eff", "null"))])
     try:
-        account(passage, TOPICS, "not", "condition", "except", "only", "hedge", "withdraw", "heap")
+        account(passage, TOPICS, "not", "condition", "except", "only", "hedge", "withdraw", "heap", "ordinal", "month")
+        if fields["signed"] is not None:
+            _refuse_more_terms(terms, standing)
     except Doubt as doubt:
         fields |= dict.fromkeys(("signed", *TERMS), Open(str(doubt)))
     return fields
+
+
+def _refuse_more_terms(terms: list[Word], standing: list[Word]) -> None:
+    """An amendment in force must state each change with its value."""
+    for word in standing:
+        if word.has("window", "rate") and not word.has(*STATUS, "dating") and not word.clause.has(*STATUS) or word.has("id") and not word.follows(2, "label", "number", "reference") and not word.clause.has("sign") | word.clause.has("filed"):
+            raise Doubt(f"{unexplained(word)} may change its terms again")
+    for word in terms:
+        if word.has("duration") and word.step(-1).has("by") or word.text == "fortnight":
+            raise Doubt(f"{unexplained(word)} moves a date without giving it")
 
 
 def _split(passage: Passage) -> tuple[list[Word], list[Word]]:
@@ -107,8 +120,7 @@ def _changes(words: list[Word], confirmed: Promotion | None, others: list[str]) 
 
 def _dates_the_paper(day: Word) -> bool:
     """`issued 3 March`, in the sentence that states the change."""
-    role = cue(day, "date", "sent", "filed", "window", "start", "end", "change", "id")
-    return role.has("sent", "filed") and not day.step(-1).has("to", "from") and not role.has("start", "end") and not day.clause.has("window", "start", "end", "id")
+    return day.follows(1, "drafted") and not day.clause.has("window", "start", "end") and len(day.clause.find("date")) == 1
 
 
 def _window(dates: list[Word], confirmed: Promotion | None, changes_rate: bool) -> dict[str, Any]:
@@ -172,9 +184,9 @@ def _is_harmless(word: Word, confirmed: Promotion | None) -> bool:
     near = [*meant(word.before())[:3], *meant(word.after())[:4]]
     of_the_terms = any_has(near, "change", "same", "date", "money", "rate", "window", "start", "end", "dating", "id")
     if word.has("not"):
-        return (of_the_terms or any_has(near, "old", "touch")) and not any_has(near, "buyer") and not (word.precedes(2, "happen") and not word.clause.has("old", "money", "date"))
+        return (of_the_terms or any_has(near, "old", "touch")) and not any_has(near, "buyer") and not (word.precedes(2, "happen") and not word.clause.has("old", "money", "date", "rest"))
     if word.has("only"):
         return of_the_terms and not any_has(near, "receiver", "unknown", "buyer", "condition")
     if word.has("withdraw"):
         return word.precedes(5, "date", "money", "window", "rate", "old") or word.clause.has("date", "money", "window") and word.sentence.has("new", "replace", "substitute")
-    return word.text in ("if", "only if", "provided that", "as long as", "so long as") and word.clause.has("window") and word.sentence.has("date")
+    return word.text == "provided" and word.follows(1, "id") or word.text in ("if", "only if", "provided", "provided that", "as long as", "so long as") and word.clause.has("window") and word.sentence.has("date")

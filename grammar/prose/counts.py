@@ -4,7 +4,7 @@ from grammar.prose.phrases import NO_WORD, Passage, Word, any_has, cue, first, m
 
 ROLES = ("back", "short", "other", "got", "due")
 _HEADS = (*ROLES[:4], "exception", "complete", "fine", "find", "bring", "agree", "sign", "refuse", "count", "product")
-_PLACES = ("on", "in", "there", "among", "with", "included", "aboard")
+_PLACES = ("on", "in", "there", "among", "with", "included", "aboard", "inside")
 
 
 def resolve_negations(passage: Passage) -> None:
@@ -37,7 +37,7 @@ def _is_negative(word: Word) -> bool:
 def _lacks_something_else(word: Word) -> bool:
     """In `missing labels` and `the wrap was missing`, no case is missing."""
     if word.text == "short":
-        return word.step(1).text in ("on", "of", "a") and not word.clause.has("count") and word.precedes(3, "thing")
+        return word.step(1).text in ("on", "of", "a") and any_has(word.after("count", "product")[:4], "thing")
     lacked = [other for other in word.after("count", "product", "small")[:2] if not other.mark]
     lacked += word.after()[1:3] if word.step(1).text in ("their", "its") else []
     subject = meant(word.before())[:1]
@@ -54,7 +54,7 @@ def _takes_away(word: Word) -> bool:
         compared = word.text in ("less", "lower", "smaller") and any_has(counted[:1], "count")
         return word.precedes(2, "count") and not word.clause.has("other") or compared
     measured = word.precedes(1, "due", "quantity")
-    ends = not after or after[0].has("by", "count") or after[0].text in ("on", "at", "when", "against") or measured
+    ends = not after or after[0].has("by", "count") or after[0].text in ("on", "at", "when", "against") or measured or after[0].tags == {"plain"} and len(after) == 1
     if word.text == "off":
         return word.step(1).has("by")
     return ends and (any_has(counted[:1], "count") or word.precedes(2, "count") or measured and word.clause.has("count"))
@@ -132,6 +132,9 @@ def role_of(count: Word) -> str:
     if count is not counts[-1] and labels_lead and any_has(before, *ROLES):
         after = []
     tight = [*meant(before)[:1], *[word for word in meant(after) if not word.has("unit")][:1]]
+    label = first(before[:2], *ROLES)
+    if count.mark == ":" and label.tags and not label.has("quantity"):
+        return next(role for role in ROLES if role in label.tags)
     if len(counts) > 1 and any_has(tight, "short") and not any_has(tight, "back"):
         return "short"
     if any(word.has("count") for word in count.after()[:4]) and count.precedes(2, "count") and any_has(count.after()[:2], "of") and count.clause.has("back"):

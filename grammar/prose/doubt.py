@@ -1,6 +1,6 @@
 """The gate that every reader of prose passes: whatever it did not account for is a reason to ask."""
 
-from grammar.prose.phrases import Group, Passage, Word
+from grammar.prose.phrases import Group, Passage, Word, meant
 
 VALUES = ("date", "money", "id", "count", "figure", "product")
 
@@ -32,11 +32,12 @@ def discard_noise(passage: Passage) -> None:
             word.retag(["heap"], ["count", "figure"])
         elif (
             _labels(earlier, word)
-            or (later.has("measure") and attached and not (later.has("item") and later.step(1).has("product")))
+            or (later.has("measure") and attached and later.step(1).mark != ":" and not (later.has("item") and (later.step(1).has("product") or later.step(1).mark == ":")))
             or "#" in word.mark
+            or not word.mark and earlier.end == word.start and earlier.has("unknown", "exception", "label") and not earlier.has("short", "got", "due", "quantity", "small")
             or "°" in later.mark
         ):
-            word.retag(["plain"], ["count", "figure"])
+            word.retag(["plain", "duration"] if later.has("period") else ["plain"], ["count", "figure"])
             if later.text == "of" and later.step(1).has("count") and later.step(1).value < 10:
                 later.step(1).retag(["plain"], ["count"])
 
@@ -51,19 +52,33 @@ def _labels(label: Word, number: Word) -> bool:
 def is_foreign(group: Group) -> bool:
     """Too little of it is known for the rest to be harmless."""
     unknown = sum("unknown" in word.tags and len(word.text) > 2 for word in group)
-    return unknown > 0 and unknown * 2 >= len(group) - sum(word.has(*VALUES) for word in group) + (unknown < 3)
+    values = sum(word.has(*VALUES) for word in group)
+    if group.has("foreign"):
+        return True
+    return unknown > (values > 0) and unknown * 2 >= len(group) - values + (unknown < 3)
+
+
+def _is_stamp(clause: Group) -> bool:
+    """A system's name in brackets, before the text proper."""
+    word = clause[0]
+    return word.at == 0 and len(clause) == 1 and len(word.text) < 5 and "(" in word.mark
+
+
+def _is_slight(segment: Group) -> bool:
+    """Initials, or words such as `they did` that only confirm."""
+    return len(segment) == 1 and len(segment[0].text) < 4 or not segment.has("unknown", "not") and len(meant(segment)) < 2 and all(word.has("small", "them") for word in segment)
 
 
 def account(passage: Passage, topics: tuple[str, ...], *risky: str) -> None:
     """Raises unless every value and `risky` word was used, and every segment is on one of `topics`."""
     for word in passage:
-        if not word.used and word.has(*VALUES, "reverse", *risky):
+        if not word.used and word.has(*VALUES, "reverse", "fraction", *risky):
             raise Doubt(f"{unexplained(word)} was not understood")
-    for clause in passage.clauses if passage.has("unknown") else ():
-        if is_foreign(clause):
+    for clause in passage.clauses if passage.has("unknown", "foreign") else ():
+        if is_foreign(clause) and not _is_stamp(clause):
             raise Doubt(f"{passage.quote(clause)} was not understood")
     for segment in passage.segments:
-        if not segment.has(*topics, *VALUES) and not any(word.used for word in segment) and len(segment[0].text) + len(segment) > 4:
+        if not segment.has(*topics, *VALUES) and not any(word.used for word in segment) and not _is_slight(segment):
             raise Doubt(f"{passage.quote(segment)} was not understood")
 
 

@@ -46,6 +46,7 @@ def read_notation(passage: Passage, load: Load) -> int | Open:
         short = _Notation(passage, load).short()
         use(passage.find("count", "product", "id", "date"), [word for word in passage.find("not") if _beside_the_point(word, short != 0)])
         use([word for word in passage.find("hedge") if word.sentence.has("driver") and not short])
+        use([word for word in passage.find("fraction") if word.text in ("twice", "double") and word.clause.has("telling") or not short and passage.has("other") and not passage.has("short")])
         account(passage, TOPICS, "not", "hedge", *(("withdraw", "disregard") if short else ()))
     except Doubt as doubt:
         return Open(str(doubt))
@@ -55,7 +56,7 @@ def read_notation(passage: Passage, load: Load) -> int | Open:
 def _beside_the_point(negation: Word, short: bool) -> bool:
     """Whether a negation that denies no count can be let pass. Beside a shortage, most only repeat it."""
     clause = negation.clause
-    about_the_dock = clause.has("say", "telling") and negation.has("determiner") or clause.has("noise", "driver", "he", "rest", "label", "thing") and not clause.has("count", "unit")
+    about_the_dock = clause.has("say", "telling", "item", "touch") or not short and (negation.has("determiner") or clause.has("we")) and not clause.has("all", "got", "sign") or clause.has("noise", "driver", "he", "rest", "label", "thing") and not clause.has("count", "unit")
     retraction = negation.at > max((word.at for word in negation.passage.find("count")), default=0) and not clause.has("of", "we", "all", "them", "agree", "dispute", "change")
     return about_the_dock or clause.has("other", "until") or short and not retraction or not short and clause.says("why", "know")
 
@@ -86,7 +87,9 @@ def _roles(passage: Passage, load: Load) -> dict[Word, str]:
         roles[word] = role
     mark_recoveries(passage, [word for word, role in roles.items() if role not in ("got", "due")])
     for word, role in roles.items():
-        if role in ("short", "") and passage.has("back"):
+        if role == "other" and word.clause.has("find") and passage.has("short") and passage.has("rest"):
+            role = "back"
+        elif role in ("short", "") and passage.has("back"):
             role = "back" if role_of(word) == "back" and word.clause.has("back") else "short" if word.clause.has("short", "rest") else ""
         roles[word] = role or ("short" if passage.has("short") and not passage.has("back") and not word.clause.has("unknown") else "")
     return roles
@@ -119,6 +122,8 @@ class _Notation:
         self._refuse_the_unclear()
         lacking = [count for count in self.own if count.role in ("short", "back", "")]
         values = sorted({count.value for count in lacking})
+        if len(values) > 1 and any(count.word.follows(1, "more") and count.word.clause.has("short") and not count.word.clause.has("back") for count in lacking):
+            raise Doubt("its counts may have to be added")
         several = len(values) > 1 and not self.drivers
         changed = not self.later and (ordered_in_time(passage) and (self.firm or several) or several and passage.has("rest") and passage.has("sign"))
         changed = changed or self.firm and passage.has("disregard") and passage.has("sign") and not self.later
@@ -139,6 +144,10 @@ class _Notation:
         if self.firm or self.later and not signed_short:
             raise Doubt("it says both that the delivery was complete and that cases were short")
         self._refuse_a_change()
+        signed = [count for count in self.own if count.role == "short" and count.word.clause.has("we", "receiver") and not count.word.clause.has("driver")]
+        disputed = [count for count in self.own if count.role == "short" and count not in signed]
+        if len(noted) == 2 and len({count.value for count in signed}) == 1 and all(count.word.sentence.has("driver") for count in disputed) and disputed:
+            return signed[0].value
         return one_of("it gives different counts of the shortage", *sorted(noted))
 
     def _only_the_drivers(self) -> bool:
@@ -204,9 +213,12 @@ class _Notation:
             set_aside = word in self.drivers or word in self.later
             named = {product.value for product in word.clause.find("product") if not product.has("denied")}
             counted = any(count.role == "short" or count.word.sentence is word.sentence for count in self.aside)
-            passing = self.firm and not named and not word.clause.has("count", "unit", "sign", "vague") and (word.sentence.has("not", "contrast", "thing", "denial") or "?" in passage.text)
+            passing = self.firm and not named and not word.clause.has("count", "unit", "sign", "vague") and (word.sentence.has("not", "contrast", "thing", "denial", "first") or "?" in passage.text)
             if not set_aside and not passing and (item in named and not word.clause.has("count") or not (counted or named and item not in named)):
                 raise Doubt(f"{passage.quote(word.clause)} gives no count of cases")
+        for word in passage.find("product"):
+            if word.value == item and self.aside and not self.whole and not word.has("denied") and not self.drivers and not self.later:
+                raise Doubt(f"what it says of {passage.quote([word])} is unclear")
         if not self.firm and any(count.word.has("denied") and count.role != "due" for count in self.counts):
             raise Doubt("it denies a count, and does not say that the delivery was complete")
         if any(count.role in ("short", "got") and count.item in ("", item) for count in self.aside):
@@ -242,6 +254,16 @@ class _Notation:
         for word in passage.find("got", "bring", "find"):
             if word.at > last and word.sentence.has("wait", "then") | word.clause.has("them") and word.clause.has("them", "all") and not word.clause.has("rest", "count", "sign", "short", "denial") and word not in self.drivers:
                 raise Doubt(f"{passage.quote(word.clause)} suggests that the cases came after all")
+        for word in passage.find("rest"):
+            arrived = word.clause.has("got", "bring") and not word.clause.has("short", "count", "complete", "fine", "sign", "product", "quantity")
+            if arrived and word.text in ("balance", "remainder", "difference", "rest", "bal") and passage.has("sign") and word.clause.has("time", "noise"):
+                raise Doubt(f"{passage.quote(word.clause)} suggests that the cases came after all")
+        for word in (count.word for count in self.own if count.role == "short"):
+            shared = word.clause.says("each", "every", "per", "across", "between") and (word.clause.has("heap") or word.precedes(4, "item"))
+            if shared:
+                raise Doubt(f"what {unexplained(word)} counts is unclear")
+        if any(count.role == "other" and count.word.clause.has("find", "bring") and not count.word.precedes(3, "other") for count in self.own):
+            raise Doubt("some of the cases may have been found")
         confirmed = passage.has("rest", "same") or passage.says("both", "again")
         for word in passage.find("first", "before", "then", "after"):
             provisional = word.has("first") and word.clause.has("short") and not confirmed and not word.precedes(1, "find")
@@ -253,7 +275,8 @@ class _Notation:
     def _after_recovery(self, counts: list[Count]) -> int | Open:
         passage = self.passage
         recovery = (passage.find("back") or self.firm or [counts[0].word])[-1]
-        if self.later or any(word.clause.has("future") for word in passage.find("back")) or any(word.clause.has("first") and not word.clause.has("short", "back") for word in self.firm):
+        belated = any(word.clause.has("back") and (word.has("later") or word.precedes(2, "sign")) for word in passage.find("later", "after")) and not passage.has("before", "until", "then")
+        if self.later or belated or any(word.clause.has("future") for word in passage.find("back")) or any(word.clause.has("first") and not word.clause.has("short", "back") for word in self.firm):
             raise Doubt("whether the shortage was made good before signing is unclear")
         if any(word.at > self.firm[-1].at for word in passage.find("disregard") if self.firm) and counts[-1].word.at > self.firm[-1].at:
             raise Doubt("the statement that it was complete may have been corrected")
@@ -307,4 +330,4 @@ def _only_handled(count: Count) -> bool:
 def _something_remains(word: Word) -> bool:
     """`The rest` of a shortage, as opposed to the rest of the load."""
     of_the_load = word.follows(1, "back", "short") and word.step(-2).text == "with" or word.precedes(1, "noise", "label", "receiver", "buyer", "quantity")
-    return not word.clause.has("denial", "complete", "not") and not of_the_load and not word.precedes(1, "sign")
+    return (word.clause.has("short") or not word.clause.has("denial", "complete", "not")) and not of_the_load and not word.precedes(1, "sign")

@@ -18,11 +18,11 @@ def read_notice(passage: Passage) -> dict[str, Any]:
             word.value = word.text
             word.retag(["product"], ["count"])
     products, prices, dates = passage.find("product"), passage.find("money"), passage.find("date")
-    use(products, prices, dates)
+    use(products, prices, dates, [word for word in passage.find("duration") if word.precedes(2, "announced")])
     item = one_of("it does not name one item", *(word.value for word in products))
     try:
         fields = _terms(passage, prices, dates)
-        account(passage, TOPICS, "not", "condition", "except", "only", "hedge", "withdraw", "expire", "heap")
+        account(passage, TOPICS, "not", "condition", "except", "only", "hedge", "withdraw", "expire", "heap", "duration", "ordinal", "month")
     except Doubt as doubt:
         fields = dict.fromkeys(("price", "effective", "withdrawn", "announced"), Open(str(doubt)))
     return {"item": item, **fields}
@@ -42,7 +42,8 @@ def _terms(passage: Passage, prices: list[Word], dates: list[Word]) -> dict[str,
     if _withdrawn(passage, dates, roles):
         return fields | {"withdrawn": True, "effective": _latest(dates)}
     _harmless(passage)
-    use([word for word in passage.find("postpone") if word.sentence.has("until")])
+    if passage.has("postpone"):
+        use([word for word in passage if word.has("postpone") and word.sentence.has("until") or word.text.endswith("have been")])
     _refuse_an_undoing(passage)
     effective = _effective(passage, dates, roles)
     later = [day for day in announced if isinstance(day, date) and isinstance(effective, date) and day > effective]
@@ -93,12 +94,13 @@ def _withdrawn(passage: Passage, dates: list[Word], roles: dict[Word, str]) -> b
     afterwards = any(word.precedes(4, "happen") for word in passage.find("after")) and not never
     if not (max(when) < max(due) if known else never or ahead) or afterwards and not known:
         raise Doubt("it may have been withdrawn after it took effect")
-    use(verbs, passage.find("not", "expire"), passage.find("disregard"))
+    use(verbs, passage.find("not", "expire"), passage.find("disregard", "would", "duration"), [word for word in passage if word.text.endswith("have been")])
     return True
 
 
 def _harmless(passage: Passage) -> None:
     """Accounts for the words that could narrow a notice, where they only repeat its date or its old price."""
+    use([word for word in passage.find("except") if word.clause.has("before") and word.clause.has("date")])
     for word in passage.find("not", "only", "condition", "expire"):
         after = meant(word.after())
         about_dates = word.segment.has("date") or word.segment.has("before", "old")
@@ -110,8 +112,8 @@ def _harmless(passage: Passage) -> None:
             ) and not any_has(word.clause, "buyer", "name")
         elif word.has("only"):
             word.used = any_has(after[:3], "effective", "date", "announced") and about_dates or word.step(-1).has("date", "announced")
-        elif word.text in ("if", "provided that", "as long as", "so long as"):
-            word.used = word.clause.has("date") and word.clause.has("effective") or word.clause.has("product") and not word.clause.has("unknown", "buyer")
+        elif word.text in ("if", "provided", "provided that", "as long as", "so long as"):
+            word.used = word.clause.has("date") and word.clause.has("effective") or word.precedes(2, "product") and word.sentence.has("date") and word.step(1).has("item")
         elif word.has("expire"):
             word.used = passage.has("postpone", "not", "old") or not any_has(after[:2], "date")
             word.used &= word.has("until", "to") or word.clause.has("old")
@@ -122,7 +124,7 @@ def _refuse_an_undoing(passage: Passage) -> None:
     for word in passage.find("contrast", "would", "before") if not passage.has("postpone", "advance") else ():
         rest = [other for other in word.sentence if other.at > word.at]
         if word.has("would"):
-            explained = len(passage.find("date")) > 1 and (passage.has("new", "old") or word.text == "would" and word.step(1).text != "have")
+            explained = len(passage.find("date")) > 1 and (passage.has("new", "old", "first") or word.text == "would" and word.step(1).text != "have")
         elif word.has("before"):
             explained = word.clause.has("date", "money", "price", "same", "effective") and not word.precedes(3, "happen") or word.clause.has("date", "money") or word.step(-1).has("money") or "(" in word.mark
         else:
@@ -147,7 +149,7 @@ def _effective(passage: Passage, dates: list[Word], roles: dict[Word, str]) -> d
         day = candidates[-1]
         if moved and not (day.step(-1).has("to") or any_has(day.before()[:7], "to") and not any_has(day.before()[:2], "from")):
             raise Doubt("it was moved, and the new date is not given")
-        if all(any_has(w.before("date")[:3], "before", "until") for w in candidates) and not passage.has("not", "old", "postpone"):
+        if all(any_has(w.before("date")[:3], "before", "until") for w in candidates) and not passage.has("not", "old", "postpone", "except"):
             raise Doubt(f"{unexplained(day)} is not a starting date")
         return _start(day)
     if not all(isinstance(value, date) for value in values):
@@ -156,7 +158,7 @@ def _effective(passage: Passage, dates: list[Word], roles: dict[Word, str]) -> d
     others = [word for word in candidates if word.value != chosen.value]
     stale = all(newness(word, "date") < 0 or word.clause.has("first") for word in others)
     stray = roles[chosen] == "effective" and not any(roles[word] for word in others)
-    if (moved or stale or stray) and newness(chosen, "date") > -2 and len(values) < 4:
+    if (moved or stale or stray) and (newness(chosen, "date") > -2 or chosen.step(-1).has("until")) and len(values) < 4:
         return _start(chosen)
     return one_of("which date it takes effect on is unclear", *values)
 

@@ -165,7 +165,7 @@ class Passage(Group):
                     clause, outer = None, clause
                 elif "," in mark or "-" in mark:
                     clause = None
-            if "joint" in word.tags and not (word.text == "and" and _joins_names(segment, i)):
+            if "joint" in word.tags and not (word.text == "and" and _joins_names(segment, i)) or mark == ":" and clause and len(clause) > 4 and word.has("small", "we"):
                 clause = None
             if clause is None:
                 self.clauses.append(clause := Group())
@@ -235,9 +235,9 @@ def cue(value: Word, kind: str, *tags: str) -> Word:
     following = value.step(1)
     if "(" in following.mark and not following.clause.has(kind) and following.clause.has(*tags):
         return first(following.clause, *tags)
-    found = first(value.before(kind), *tags)
-    if found is NO_WORD:
-        found = first(value.after(kind), *tags)
+    values = value.clause.find(kind)
+    labels_follow = len(values) > 1 and not any_has(values[0].before(), *tags) and any_has(values[-1].after(), *tags) and any_has(values[0].after(kind)[:1], *tags)
+    found = first([*value.before(kind), *value.after(kind)] if not labels_follow else value.after(kind), *tags)
     if found is not NO_WORD:
         return found
     for group in (value.segment, value.sentence):

@@ -8,7 +8,7 @@ from typing import Any
 from grammar.facts import Open, one_of
 from grammar.prose.correspondence import KINDS, kind_of
 from grammar.prose.doubt import is_foreign, unexplained
-from grammar.prose.phrases import NO_WORD, Passage, Word, any_has, cue, first
+from grammar.prose.phrases import NO_WORD, Group, Passage, Word, any_has, cue, first
 from grammar.values import prefix
 
 HOW = (*KINDS, "written", "oral", "found")
@@ -43,6 +43,8 @@ def _role(day: Word, delivered: date | None) -> str:
         about = day.sentence.has("damage", "report", "found", "oral", "first", "written") or day.passage.find(*KINDS, "written") == [how]
         theirs = any(word.text == "your" for word in how.before()[:2])
         return "" if theirs and not day.sentence.has("damage") else "written" if about and not theirs else "unsure"
+    if how.has("written") and how.clause is not day.clause and how.clause.has("this_claim", "not"):
+        return "oral" if day.clause.has("report") and how.clause.has("this_claim") else "unsure"
     if how.has("written") and how.at > day.clause[-1].at and how.clause[0].has("joint") and day.clause.has("report"):
         return "unsure"
     if how.has("written", "oral"):
@@ -80,6 +82,12 @@ def _written(passage: Passage, roles: dict[str, list[Word]]) -> date | Open | No
     for word in passage.find("unsent", "reverse", "withdraw", "driver", "hedge", "future"):
         if word.sentence.has("written", *KINDS) and any(day.at < word.sentence[-1].at + 1 for day in written) and word.sentence.has("date") and any(day.sentence is word.sentence for day in written) or word.has("unsent", "reverse") and written and word.at > written[0].at and word.sentence.has("them", "written", *KINDS):
             return Open(f"{unexplained(word)} leaves the written report in doubt")
+    for word in passage.find("reverse", "month", "ordinal", "duration") if written else ():
+        if word.at > written[0].sentence[0].at and (word.has("reverse") or word.sentence.has("written", *KINDS) and not word.precedes(2, *KINDS)):
+            return Open(f"{unexplained(word)} leaves the written report in doubt")
+    for word in passage.find("not") if written else ():
+        if word.at > written[-1].sentence[-1].at and word.clause.has("report", "written") and not word.sentence.has("date", "before", "old", "oral", "only", "id", "then"):
+            return Open(f"{passage.quote(word.sentence)} leaves the written report in doubt")
     for clause in passage.clauses:
         if is_foreign(clause) and len(clause) > 3 and not clause.has("product"):
             return Open(f"{passage.quote(clause)} was not understood")
@@ -126,13 +134,17 @@ def read_citations(passage: Passage, reports: Collection[Word], customer: str, k
             referenced.add(id(word.sentence))
             yield blank | {"cited": cited, "reference": word.text.upper()}
     dates = [day for day in passage.find("date") if not day.used]
+    for sentence in passage.sentences:
+        if _may_hide_a_citation(sentence):
+            why = f"{passage.quote(sentence)} was not understood, and may cite correspondence"
+            yield blank | {"cited": Open(why, EITHER), "reference": Open(why, stated=True)}
     for day in dates:
         kinds = _kinds(day, len(dates))
         doubt = Open(f"{unexplained(day)} may or may not cite correspondence", EITHER)
         if kinds:
             if day in reports:
                 doubt = replace(doubt, why=f"{passage.quote(day.clause)} is both a report and a citation")
-            sure = day not in reports and id(day.sentence) not in referenced and not any(any_has(k.before()[:2], "not") for k in kinds)
+            sure = day not in reports and not _retracted(day) and id(day.sentence) not in referenced and not any(any_has(k.before()[:2], "not") for k in kinds)
             sure = sure and not (cue(day, "date", *KINDS, "oral", "event").has("oral") or day.value in known and cue(day, "date", *KINDS, "event").has("event"))
             if id(day.sentence) not in referenced or len(day.sentence.find(*KINDS)) > 1:
                 kind = one_of("its kind is unclear", *map(kind_of, kinds))
@@ -143,6 +155,21 @@ def read_citations(passage: Passage, reports: Collection[Word], customer: str, k
                 yield blank | {"cited": doubt, "kind": Open("its kind is not given"), "dated": day.value}
 
 
+def _may_hide_a_citation(sentence: Group) -> bool:
+    """It is in another language, or names a kind of correspondence beside a day or a number that was not read."""
+    if sentence.has("foreign") and sentence.has("unknown"):
+        return True
+    numbers = [word for word in sentence if word.text[0].isdigit() and word.has("count", "figure", "plain") and not word.step(1).has("unit")]
+    if any(is_foreign(word.clause) and len(word.clause) > 3 and not word.clause.has("product") for word in numbers):
+        return True
+    unread = sentence.has("month") and (sentence.has("ordinal") or sentence.says("first", "second")) or any(not word.step(-1).has("label") for word in numbers) and not sentence.has("product", "money")
+    return sentence.has(*KINDS) and not sentence.has("date", "id") and unread
+
+
+def _retracted(word: Word) -> bool:
+    return any(other.at > word.at for other in word.passage.find("reverse", "disregard") if not other.text.startswith("amend"))
+
+
 def _cites_reference(word: Word, customer: str) -> bool | Open:
     """`customer` is how the customer's own references start."""
     before = word.before()[:4]
@@ -150,6 +177,8 @@ def _cites_reference(word: Word, customer: str) -> bool | Open:
     if not word.has("id"):
         labelled = word.text.isdecimal() and any(w.text.startswith("ref") or w.has(*KINDS) for w in before[:2])
         return doubt if labelled and not any_has(before, "ours") and not word.step(1).has("unit") else False
+    if _retracted(word):
+        return doubt
     theirs = prefix(word.value) == customer
     spoken = word.clause.has(*KINDS, "reference", "paper", "written")
     named = first(before, "ours", *KINDS, "reference", "paper")

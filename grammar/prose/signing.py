@@ -70,7 +70,7 @@ def _denies_signing(negation: Word) -> bool:
     if any_has(after, "until") and any_has(after, "date") or _about_the_date(negation) or head.has("change"):
         return False
     labelled = negation.step(-1).has("unsigned") and not after
-    if head.has("unsigned") or labelled or negation.has("determiner") and any_has(after, "unsigned"):
+    if negation.precedes(2, "immaterial") and not head.tags or head.has("unsigned") or labelled or negation.has("determiner") and any_has(after, "unsigned"):
         return False
     if head.has("filed") and not negation.clause.has("sign", "returned") and negation.passage.has("sign"):
         negation.used = False
@@ -93,7 +93,7 @@ def _affirmed(word: Word, against: list[Word]) -> bool:
     if denials or word.follows(3, "before", "future") or any_has(before, "before", "future") and not word.clause.has("date"):
         return False
     verb = word.text.endswith(("ed", "d for"))
-    if any(other.text in ("be", "would", "could", "should") or other.text in ("for", "to") and not verb for other in before[:2] if not word.follows(1, *_SIDES)):
+    if any(other.text in ("be", "would", "could", "should") or other.text in ("for", "to") and not verb for other in before[: 1 if word.step(-1).has(*_SIDES) else 2]):
         return False
     if word.step(1).text in ("copy", "version") and any(other.text == "for" for other in before[:2]):
         return False
@@ -105,10 +105,11 @@ def _affirmed(word: Word, against: list[Word]) -> bool:
 def _completes(word: Word) -> bool:
     clause = word.clause
     if word.has("finish"):
-        return clause.has("sign") and clause.has("date")
+        return clause.has("sign") and (clause.has("date") or word.mark == ":")
     lone = clause.has("only") and not clause.has("countersign", "date") or any(map(_is_one, clause))
     lone = lone or clause[0].text == "of" and not clause.has("date")
-    return (word.has("countersign") or clause.has("parties")) and not lone
+    one_side = word.text.startswith("execut") and clause.has(*_SIDES) and len(_signers(word)) < 2
+    return (word.has("countersign") and not one_side or clause.has("parties")) and not lone
 
 
 def _signers(word: Word) -> set[str]:
@@ -147,6 +148,9 @@ def _signed_on(words: list[Word], dates: list[Word], signings: list[Word]) -> da
     # A signing with no date of its own may share a later one; and `signed copy` may date only the copy.
     dateless = [word.sentence for word in signings if not any(day.clause is word.clause for day in signed)]
     rivals = [day for day, role in roles.items() if role is NO_WORD and day.clause.has(*_SIDES, "sign") or not role.has("filed") and any(day.sentence is s for s in dateless)]
+    both = {day.value for day in signed if day.clause.has("parties")}
+    if both and max(both) < latest:
+        return one_of("it gives two dates for the last signature", latest, *both)
     of_copy = all(roles[day].step(1).has("copy") or any_has(day.before("sign"), "unknown") for day in signed if day.value == latest)
     earlier = [max(day.value for day in signed if day.value < latest)] if of_copy and any(day.value < latest for day in signed) else []
     return one_of("which date is that of the last signature is unclear", latest, *earlier, *(day.value for day in rivals if day.value > latest))
