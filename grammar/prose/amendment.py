@@ -80,7 +80,7 @@ def _split(passage: Passage) -> tuple[list[Word], list[Word]]:
 
 
 def _states_terms(sentence: Group, carrying_on: bool) -> bool:
-    period = any(_partner(word).tags for word in sentence.find("date")) and sentence.has("window")
+    period = len(sentence.find("date")) > 1 and sentence.has("window") and (not sentence.has("sign", "unsigned", "returned") or any(_partner(word).tags for word in sentence.find("date")))
     if sentence.has("money") or period or any(not word.used for word in sentence.find("id")) and not sentence.has("sign"):
         return True
     if not carrying_on or sentence.has("sign", "unsigned", "withdraw", "returned", "checked", "not") and not sentence.has("window", "same"):
@@ -188,5 +188,5 @@ def _is_harmless(word: Word, confirmed: Promotion | None) -> bool:
     if word.has("only"):
         return of_the_terms and not any_has(near, "receiver", "unknown", "buyer", "condition")
     if word.has("withdraw"):
-        return word.precedes(5, "date", "money", "window", "rate", "old") or word.clause.has("date", "money", "window") and word.sentence.has("new", "replace", "substitute")
+        return word.precedes(5, "date", "money", "window", "rate", "old") or word.follows(3, "window", "rate", "money") or word.clause.has("date", "money", "window") and word.sentence.has("new", "replace", "substitute")
     return word.text == "provided" and word.follows(1, "id") or word.text in ("if", "only if", "provided", "provided that", "as long as", "so long as") and word.clause.has("window") and word.sentence.has("date")

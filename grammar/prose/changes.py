@@ -18,6 +18,8 @@ def newness(value: Word, kind: str) -> int:
         return -2
     if any(word.text == "read" for word in after[:4]) and any(word.text == "for" for word in before):
         return -3
+    if len(value.clause) < 5 and value.step(-1).text == "then":
+        return -2
     for distance, word in enumerate(before):
         if word.text == "for" and distance < 5 and _substituted(word, kind):
             return -3

@@ -54,10 +54,10 @@ def _takes_away(word: Word) -> bool:
         compared = word.text in ("less", "lower", "smaller") and any_has(counted[:1], "count")
         return word.precedes(2, "count") and not word.clause.has("other") or compared
     measured = word.precedes(1, "due", "quantity")
-    ends = not after or after[0].has("by", "count") or after[0].text in ("on", "at", "when", "against") or measured or after[0].tags == {"plain"} and len(after) == 1
+    ends = not after or after[0].mark == ":" or after[0].has("by", "count") or after[0].text in ("on", "at", "when", "against") or measured or after[0].tags == {"plain"} and len(after) == 1
     if word.text == "off":
         return word.step(1).has("by")
-    return ends and (any_has(counted[:1], "count") or word.precedes(2, "count") or measured and word.clause.has("count"))
+    return ends and (any_has(counted[:1], "count") or word.step(-1).text in ("is", "are", "was", "were") or word.precedes(2, "count") or measured and word.clause.has("count"))
 
 
 def _label(negation: Word) -> Word | None:
@@ -90,6 +90,8 @@ def _head(negation: Word) -> Word:
             return shortage
     if after and after[0].text in _PLACES and not negation.has("determiner") and not (negation.clause.has("sign") or negation.precedes(1, "due")):
         return after[0]
+    if negation.text in ("neither", "nor") and nearest.has("count") and negation.passage.has("short") and not any_has(after, "short", "exception"):
+        return negation.step(1)
     if nearest is NO_WORD and not [word for word in meant(after) if not word.has("quantity")] and negation.clause.has("count"):
         return negation
     if negation.has("determiner") and nearest.has("product") and negation.passage.has("short"):

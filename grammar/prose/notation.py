@@ -125,13 +125,13 @@ class _Notation:
         if len(values) > 1 and any(count.word.follows(1, "more") and count.word.clause.has("short") and not count.word.clause.has("back") for count in lacking):
             raise Doubt("its counts may have to be added")
         several = len(values) > 1 and not self.drivers
-        changed = not self.later and (ordered_in_time(passage) and (self.firm or several) or several and passage.has("rest") and passage.has("sign"))
+        changed = not self.later and (ordered_in_time(passage) and (self.firm and not self._added_afterwards() or several) or several and passage.has("rest") and passage.has("sign"))
         changed = changed or self.firm and passage.has("disregard") and passage.has("sign") and not self.later
         if lacking and passage.has("short", "back") and (passage.has("back") or changed or len(values) == 3 and values[0] + values[1] == values[2]):
             return self._after_recovery(lacking)
         noted = {count.value for count in self.own if count.role == "short"} | self._implied()
         for count in self.own:
-            if not count.role and count.value not in noted and (not self.firm or passage.has("short", "less") or count.word.clause.has("not")):
+            if not count.role and count.value not in noted and (not self.firm or passage.has("short") or count.word.clause.has("not")):
                 raise Doubt(f"what {unexplained(count.word)} counts is unclear")
         if any(count.role == "got" for count in self.own):
             use(passage.find("disregard"))
@@ -139,10 +139,13 @@ class _Notation:
             self._confirm_none()
             return 0
         signed_short = any(count.word.segment.has("sign") for count in self.own if count.role != "due")
-        if self.firm and not signed_short and passage.has("sign") and (self.later or self._only_the_drivers()):
+        if self.firm and not signed_short and passage.has("sign") and (self.later or self._only_the_drivers() or self._added_afterwards()):
             return 0
-        if self.firm or self.later and not signed_short:
+        clean = [word for word in passage.find("complete") if word.clause.has("sign") and word not in self.drivers and not self._of_the_rest(word) and not word.clause.has("short", "count")]
+        if self.firm or clean or self.later and not signed_short:
             raise Doubt("it says both that the delivery was complete and that cases were short")
+        if len(noted) == 1 and self._came_in_time():
+            return 0
         self._refuse_a_change()
         signed = [count for count in self.own if count.role == "short" and count.word.clause.has("we", "receiver") and not count.word.clause.has("driver")]
         disputed = [count for count in self.own if count.role == "short" and count not in signed]
@@ -152,9 +155,24 @@ class _Notation:
 
     def _only_the_drivers(self) -> bool:
         """Each mention of a shortage stands beside the driver's name, and nothing says that the receiver shares it."""
-        places = [count.word.segment for count in self.own if count.role == "short"]
+        places = [count.word.sentence for count in self.own if count.role == "short"]
         shared = self.passage.has("before", "disregard") or any(place.has("agree") for place in places)
         return bool(places) and all(place.has("driver") for place in places) and not shared
+
+    def _came_in_time(self) -> bool:
+        """The short cases, named again by `they` or `all`, arrive, and only then is the note signed."""
+        passage = self.passage
+        start = min((count.word.at for count in self.own), default=len(passage))
+        arrivals = [word for word in passage.find("bring", "find", "got") if word.at > start and not word.has("telling", "say", "sign")]
+        came = any(word.sentence.has("them", "all") and not word.clause.has("short", "denial", "future", "count") for word in arrivals)
+        ordered = any(word.at > start and (word.precedes(3, "sign") or word.text == "once" and word.sentence.has("sign")) for word in passage.find("before", "then", "after") if word.text != "after")
+        return came and ordered and not passage.has("rest", "partly", "not", "only") and not self.later and not self.drivers
+
+    def _added_afterwards(self) -> bool:
+        """The shortage follows a clean signature in the text, as something added or claimed."""
+        signed = max((word.at for word in self.firm if word.sentence.has("sign")), default=len(self.passage))
+        noted = [count.word for count in self.own if count.role == "short"]
+        return all(word.at > signed and word.sentence.has("added") for word in noted) and bool(noted) and not self.passage.has("before", "disregard")
 
     def _completeness(self) -> list[Word]:
         """The words which say that everything came."""
@@ -168,7 +186,8 @@ class _Notation:
                 said = clause.has("quantity", "product", "got", "due") or len(clause) < 3 or clause[0].has("joint") and word.sentence.has("quantity") and not clause.has("thing")
             elif word.text.startswith("complete"):
                 # `Unloading completed 06:40` is about the work, not the load.
-                said = not word.precedes(1, "time") and (word.text == "complete" or not word.follows(1, "telling", "noise") or clause.has("quantity"))
+                work = word.follows(1, "telling", "noise") and not word.follows(1, "sign", "got") or word.step(-1).text.endswith("ing")
+                said = not (work and (word.text != "complete" or word.precedes(1, "time")))
             else:
                 verb = word.follows(3, "sign", "got") or word.precedes(3, "sign", "got") or len(meant(clause)) < 3 and word.has("complete")
                 said = verb and not clause.has("short", "other", "count", "heap") or word.text == "in full" or word.step(-1).has("sign") and word.has("complete")
@@ -213,11 +232,11 @@ class _Notation:
             set_aside = word in self.drivers or word in self.later
             named = {product.value for product in word.clause.find("product") if not product.has("denied")}
             counted = any(count.role == "short" or count.word.sentence is word.sentence for count in self.aside)
-            passing = self.firm and not named and not word.clause.has("count", "unit", "sign", "vague") and (word.sentence.has("not", "contrast", "thing", "denial", "first") or "?" in passage.text)
+            passing = self.firm and not named and not word.clause.has("count", "unit", "sign") and (word.sentence.has("not", "contrast", "thing", "denial", "first", "vague", "unsigned") or "?" in passage.text)
             if not set_aside and not passing and (item in named and not word.clause.has("count") or not (counted or named and item not in named)):
                 raise Doubt(f"{passage.quote(word.clause)} gives no count of cases")
         for word in passage.find("product"):
-            if word.value == item and self.aside and not self.whole and not word.has("denied") and not self.drivers and not self.later:
+            if word.value == item and self.aside and not self.whole and not (word.sentence.has("fine") and not word.sentence.has("short")) and not word.has("denied") and not self.drivers and not self.later:
                 raise Doubt(f"what it says of {passage.quote([word])} is unclear")
         if not self.firm and any(count.word.has("denied") and count.role != "due" for count in self.counts):
             raise Doubt("it denies a count, and does not say that the delivery was complete")
@@ -301,7 +320,7 @@ class _Notation:
         if len(rest) == 1 and not back and rest[0] not in short and self.passage.has("rest"):
             back = {rest[0]}
         if not rest:
-            remains = [word for word in self.passage.find("rest", "partly") if _something_remains(word)]
+            remains = [word for word in self.passage.find("rest", "partly") if _something_remains(word) and not (self.firm and word.clause.has("got", "bring", "back") and not word.clause.has("short"))]
             verbs = self.passage.find("back")
             everything = self.firm or any(word.clause.has("all", "them", "complete") or not word.has("weak") for word in verbs)
             stands = any(word.at > recovery.clause[-1].at and word.clause.has("sign") and not word.clause.has("first") for word in self.passage.find("short"))
@@ -317,8 +336,9 @@ class _Notation:
 
 def _is_firm(word: Word) -> bool:
     """`Count good` says that everything came; `product OK` may be about its condition."""
-    counted = word.clause.has("quantity") and word.clause.has("telling", "due") | word.clause.says("qty", "quantity", "quantities")
-    return word.has("complete", "count", "all") or counted and not word.clause.has("count", "short", "not")
+    words = word.clause if word.clause[0].text not in ("which", "and") else word.sentence
+    counted = words.says("count", "counts", "counted", "tally", "qty", "quantity", "quantities") or word.clause.has("quantity") and word.clause.has("due")
+    return word.has("complete", "count", "all") or counted and not word.clause.has("count", "short", "not", "thing")
 
 
 def _only_handled(count: Count) -> bool:

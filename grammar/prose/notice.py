@@ -80,6 +80,8 @@ def _withdrawn(passage: Passage, dates: list[Word], roles: dict[Word, str]) -> b
         elif passage.has("postpone") or len(dates) > 2 and verb.clause.has("old") and verb.clause.has("date"):
             verb.used = verb.clause.has("date", "old") and not passage.has("not")
     verbs = [verb for verb in verbs if not verb.used]
+    if not verbs and not passage.has("postpone", "until", "before", "condition"):
+        verbs = [word for word in passage if word.text == "never" and word.precedes(2, "happen") and not word.clause.has("buyer", "money")]
     if not verbs:
         return False
     for verb in verbs:
@@ -88,7 +90,7 @@ def _withdrawn(passage: Passage, dates: list[Word], roles: dict[Word, str]) -> b
             raise Doubt(f"{unexplained(verb)} may not have withdrawn it")
     never = any(any_has(word.after()[:6], "happen") or word.step(-1).has("happen") for word in passage.find("not"))
     ahead = any(word.segment.has("withdraw") or any_has(word.after(), "happen", "dating") for word in passage.find("before"))
-    due = [word.value for word in dates if roles[word] == "effective"]
+    due = [word.value for word in dates if roles[word] == "effective"] or [word.value for word in dates if not roles[word]]
     when = [word.value for word in dates if word.value not in due and roles[word] != "effective" and any(verb.clause is word.clause for verb in verbs) or roles[word] == "withdraw"]
     known = bool(when and due) and all(isinstance(day, date) for day in when + due)
     afterwards = any(word.precedes(4, "happen") for word in passage.find("after")) and not never

@@ -180,7 +180,8 @@ class Passage(Group):
 
 
 def _joins_names(segment: Group, at: int) -> bool:
-    return 0 < at < len(segment) - 1 and not any(segment[i].tags.isdisjoint(_NOMINAL) for i in (at - 1, at + 1))
+    following = [word for word in segment[at + 1 : at + 3] if word.text != "the"][:1]
+    return at > 0 and any_has(following, *_NOMINAL) and segment[at - 1].has(*_NOMINAL)
 
 
 def _words(tokens: list[Token], setting: Setting, known: Lexicon) -> Iterator[Word]:

@@ -117,6 +117,9 @@ def _written(passage: Passage, roles: dict[str, list[Word]]) -> date | Open | No
     if not all(isinstance(day, date) for day in days + maybe):
         return one_of("the date of the report can be read in two ways", *days, *maybe)
     earliest = min(days)
+    if shared := [other.value for day in written if not day.clause.has(*HOW) or day.sentence.says("respectively") for other in day.sentence.find("date") if other.clause is day.clause or day.sentence.says("respectively")]:
+        if len(set(shared)) > 1 and not written[0].step(1).clause.has(*HOW) or passage.says("respectively"):
+            return one_of("which date is that of the written report is unclear", *shared)
     if later := [day.value for day in roles["oral"] + roles["found"] if isinstance(day.value, date) and day.value > earliest]:
         return one_of("which date is that of the written report is unclear", earliest, *later)
     loose = [w for w in passage.find("written", *KINDS) if not w.sentence.has("date", "id", "not") and w.sentence.has("before", "first", "old") and w.sentence.has("damage", "report") and not w.sentence.has("this_claim")]

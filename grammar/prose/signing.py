@@ -20,15 +20,15 @@ def read_signing(words: list[Word]) -> date | Open | None:
     if not completions and len({side for word in signings for side in _signers(word)}) < 2:
         if not against:
             raise Doubt("it does not say whether both parties signed")
-        plain = any(word.has("not", "only", "withdraw") or word.text.startswith("un") for word in against)
-        if not plain and any(word.at > against[-1].at and word.clause.has("date") and not word.clause.has("we", "seller") for word in signings):
+        plain = any(word.has("not", "only") or word.has("withdraw") and not word.clause.has("window", "rate") or word.text.startswith("un") or _is_one(word) for word in against)
+        if not plain and any(word.at > against[-1].at and word.sentence.has("date") and not word.clause.has("seller") for word in signings):
             raise Doubt("the signature that was lacking may have been added")
         for day in dates:
             if day.at > against[-1].at and day.clause.has("unknown") and not day.clause.has(*STATUS, "not", "oral", "thing", "paper"):
                 raise Doubt(f"{unexplained(day)} may date a signature")
         use([word for word in words if word.at < against[-1].at and word.has("buyer", "seller", "count", "unknown")])
         return None
-    if not completions and any(word.has("not") and word.clause.has(*_SIDES) and word.clause.has("sign") | word.clause.says("done", "did") for word in against) and len(signings) == 1:
+    if not completions and any(word.has("not") and word.clause.has(*_SIDES) and word.clause.has("sign") | word.clause.says("done", "did", "did so", "done so") for word in against) and len(signings) == 1:
         return None
     for word in against:
         overtaken = _only_at_first(word) or word.has("unsigned") and signings[-1].clause.has("parties") and not word.clause.has(*_SIDES)
@@ -117,10 +117,10 @@ def _signers(word: Word) -> set[str]:
     words = list(word.clause)
     for later in word.sentence:
         clause = later.clause
-        bare = not clause.has(*STATUS, "not", "oral", "only", "unknown", "agree")
+        bare = not any(w.clause.has(*STATUS, "not", "oral", "only", "unknown", "agree") for w in word.sentence if w.at >= later.at and w.at > word.clause[-1].at and (w.clause is clause or not clause.has("date")))
         if later.at > word.clause[-1].at and bare and (clause.has("date") or len(clause) < 6 or clause.says("so", "same", "likewise")):
             words.append(later)
-    named = [w for w in words if w.has(*_SIDES) and not any(b.text in ("to", "with") for b in w.before()[:2]) or w.has(*_SIDES) and w.precedes(2, "sign")]
+    named = [w for w in words if w.has(*_SIDES) and (w.precedes(2, "sign") or w.text in ("ours", "theirs") or not any(b.text in ("to", "with") for b in w.before()[:2]))]
     return {"buyer" if w.has("buyer") else "seller" for w in named if not (w.text == "our" and w.step(1).has("buyer"))}
 
 
