@@ -34,7 +34,7 @@ def newness(value: Word, kind: str) -> int:
     near = meant(after)[:2]
     if after and after[0].text in ("is", "was", "being") and any_has(near, "old", "new") and not any_has(near, "price") | (len(after) > 5):
         return 2 if any_has(near, "new") else -2
-    return -1 if any_has(near, "old") and not any(w.text.endswith((" of", " than", " for", " to")) for w in near) else 0
+    return -2 if after and after[0].has("old") and len(after) == 1 else -1 if any_has(near, "old") and not any(w.text.endswith((" of", " than", " for", " to")) for w in near) else 0
 
 
 def _substituted(word: Word, kind: str) -> bool:

@@ -114,6 +114,8 @@ def _deny(negation: Word, head: Word) -> None:
         for same in [head, *negation.after("count")]:
             same.retag(["noise"], ["refuse", "other", "surplus"])
     elif head.has("sign") and not head.has("got"):
+        for word in head.after("count"):
+            word.retag((), ["complete", "all"])
         negation.used = negation.clause.has("driver", "he") or negation.sentence.has("until", "before")
     elif head.tags and head.at >= negation.at or head.has("back"):
         head.retag(["short"], ["complete", "fine", "got", "back", "find", "bring", "noise"])

@@ -34,6 +34,7 @@ def discard_noise(passage: Passage) -> None:
             _labels(earlier, word)
             or (later.has("measure") and attached and later.step(1).mark != ":" and not (later.has("item") and (later.step(1).has("product") or later.step(1).mark == ":")))
             or "#" in word.mark
+            or word.mark == "(" and earlier.end + 1 == word.start
             or not word.mark and earlier.end == word.start and earlier.has("unknown", "exception", "label") and not earlier.has("short", "got", "due", "quantity", "small")
             or "°" in later.mark
         ):

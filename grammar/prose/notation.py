@@ -163,8 +163,8 @@ class _Notation:
         """The short cases, named again by `they` or `all`, arrive, and only then is the note signed."""
         passage = self.passage
         start = min((count.word.at for count in self.own), default=len(passage))
-        arrivals = [word for word in passage.find("bring", "find", "got") if word.at > start and not word.has("telling", "say", "sign")]
-        came = any(word.sentence.has("them", "all") and not word.clause.has("short", "denial", "future", "count") for word in arrivals)
+        arrivals = [word for word in passage.find("bring", "find") if word.at > start]
+        came = any(word.sentence.has("plural") and not word.clause.has("short", "denial", "future", "count") for word in arrivals)
         ordered = any(word.at > start and (word.precedes(3, "sign") or word.text == "once" and word.sentence.has("sign")) for word in passage.find("before", "then", "after") if word.text != "after")
         return came and ordered and not passage.has("rest", "partly", "not", "only") and not self.later and not self.drivers
 
@@ -183,7 +183,7 @@ class _Notation:
             if word.has("denial") or word.has("complete") and " " in word.text and not clause.has("due"):
                 said = True
             elif word.has("fine"):
-                said = clause.has("quantity", "product", "got", "due") or len(clause) < 3 or clause[0].has("joint") and word.sentence.has("quantity") and not clause.has("thing")
+                said = not word.has("telling") and clause.has("quantity", "product", "got", "due") and not word.precedes(1, "plain") or word.has("telling") and word.text.endswith(("s", "ed")) and clause.has("quantity", "due") or len(clause) < 3 or clause[0].has("joint") and word.sentence.has("quantity") and not clause.has("thing")
             elif word.text.startswith("complete"):
                 # `Unloading completed 06:40` is about the work, not the load.
                 work = word.follows(1, "telling", "noise") and not word.follows(1, "sign", "got") or word.step(-1).text.endswith("ing")
@@ -271,7 +271,7 @@ class _Notation:
         if any(word.follows(1, "sign") or word.precedes(2, "sign") for word in passage.find("wait")):
             raise Doubt("the signature waited for something")
         for word in passage.find("got", "bring", "find"):
-            if word.at > last and word.sentence.has("wait", "then") | word.clause.has("them") and word.clause.has("them", "all") and not word.clause.has("rest", "count", "sign", "short", "denial") and word not in self.drivers:
+            if word.at > last and word.sentence.has("wait", "then") | word.clause.has("plural") and word.clause.has("them", "all") and not word.clause.has("rest", "count", "sign", "short", "denial") and word not in self.drivers:
                 raise Doubt(f"{passage.quote(word.clause)} suggests that the cases came after all")
         for word in passage.find("rest"):
             arrived = word.clause.has("got", "bring") and not word.clause.has("short", "count", "complete", "fine", "sign", "product", "quantity")
@@ -281,8 +281,11 @@ class _Notation:
             shared = word.clause.says("each", "every", "per", "across", "between") and (word.clause.has("heap") or word.precedes(4, "item"))
             if shared:
                 raise Doubt(f"what {unexplained(word)} counts is unclear")
-        if any(count.role == "other" and count.word.clause.has("find", "bring") and not count.word.precedes(3, "other") for count in self.own):
-            raise Doubt("some of the cases may have been found")
+        for count in self.own:
+            if count.role == "other" and (count.word.clause.has("find", "bring", "got") and not count.word.precedes(3, "other") or ordered_in_time(passage)):
+                raise Doubt("some of the cases may have been found")
+            if count.role == "short" and count.word.step(-1).has("label") and not count.word.precedes(1, "unit", "short") and not count.word.step(-1).has("short"):
+                raise Doubt(f"{unexplained(count.word)} may not be a count of cases")
         confirmed = passage.has("rest", "same") or passage.says("both", "again")
         for word in passage.find("first", "before", "then", "after"):
             provisional = word.has("first") and word.clause.has("short") and not confirmed and not word.precedes(1, "find")
@@ -322,7 +325,7 @@ class _Notation:
         if not rest:
             remains = [word for word in self.passage.find("rest", "partly") if _something_remains(word) and not (self.firm and word.clause.has("got", "bring", "back") and not word.clause.has("short"))]
             verbs = self.passage.find("back")
-            everything = self.firm or any(word.clause.has("all", "them", "complete") or not word.has("weak") for word in verbs)
+            everything = self.firm or any(word.clause.has("all", "plural", "complete") or not word.has("weak") for word in verbs)
             stands = any(word.at > recovery.clause[-1].at and word.clause.has("sign") and not word.clause.has("first") for word in self.passage.find("short"))
             if everything and not remains and not stands:
                 return 0
@@ -338,7 +341,7 @@ def _is_firm(word: Word) -> bool:
     """`Count good` says that everything came; `product OK` may be about its condition."""
     words = word.clause if word.clause[0].text not in ("which", "and") else word.sentence
     counted = words.says("count", "counts", "counted", "tally", "qty", "quantity", "quantities") or word.clause.has("quantity") and word.clause.has("due")
-    return word.has("complete", "count", "all") or counted and not word.clause.has("count", "short", "not", "thing")
+    return word.has("complete", "count", "all") or counted and word.text != "same" and not word.clause.has("count", "short", "not", "thing")
 
 
 def _only_handled(count: Count) -> bool:

@@ -234,6 +234,8 @@ def cue(value: Word, kind: str, *tags: str) -> Word:
     in the nearest clause of the sentence that has no such value of its own.
     """
     following = value.step(1)
+    if following.text in ("is", "was") and value.step(2).text in ("when", "just", "only") and (named := first(value.segment[value.segment.index(value) + 1 :], kind, *tags)).has(*tags):
+        return named
     if "(" in following.mark and not following.clause.has(kind) and following.clause.has(*tags):
         return first(following.clause, *tags)
     values = value.clause.find(kind)

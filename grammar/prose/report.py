@@ -43,6 +43,9 @@ def _role(day: Word, delivered: date | None) -> str:
         about = day.sentence.has("damage", "report", "found", "oral", "first", "written") or day.passage.find(*KINDS, "written") == [how]
         theirs = any(word.text == "your" for word in how.before()[:2])
         return "" if theirs and not day.sentence.has("damage") else "written" if about and not theirs else "unsure"
+    borrowed = how.tags and how.clause is not day.clause and len(day.sentence.find("date")) > 1 and "(" not in day.step(1).mark
+    if borrowed and day.sentence.says("former", "latter", "respectively"):
+        return "unsure"
     if how.has("written") and how.clause is not day.clause and how.clause.has("this_claim", "not"):
         return "oral" if day.clause.has("report") and how.clause.has("this_claim") else "unsure"
     if how.has("written") and how.at > day.clause[-1].at and how.clause[0].has("joint") and day.clause.has("report"):
@@ -117,9 +120,8 @@ def _written(passage: Passage, roles: dict[str, list[Word]]) -> date | Open | No
     if not all(isinstance(day, date) for day in days + maybe):
         return one_of("the date of the report can be read in two ways", *days, *maybe)
     earliest = min(days)
-    if shared := [other.value for day in written if not day.clause.has(*HOW) or day.sentence.says("respectively") for other in day.sentence.find("date") if other.clause is day.clause or day.sentence.says("respectively")]:
-        if len(set(shared)) > 1 and not written[0].step(1).clause.has(*HOW) or passage.says("respectively"):
-            return one_of("which date is that of the written report is unclear", *shared)
+    if shared := [other.value for day in written if not day.clause.has(*HOW) for other in day.clause.find("date")[1:]]:
+        return one_of("which date is that of the written report is unclear", earliest, *shared)
     if later := [day.value for day in roles["oral"] + roles["found"] if isinstance(day.value, date) and day.value > earliest]:
         return one_of("which date is that of the written report is unclear", earliest, *later)
     loose = [w for w in passage.find("written", *KINDS) if not w.sentence.has("date", "id", "not") and w.sentence.has("before", "first", "old") and w.sentence.has("damage", "report") and not w.sentence.has("this_claim")]

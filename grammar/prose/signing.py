@@ -20,6 +20,10 @@ def read_signing(words: list[Word]) -> date | Open | None:
     if not completions and len({side for word in signings for side in _signers(word)}) < 2:
         if not against:
             raise Doubt("it does not say whether both parties signed")
+        for word in words:
+            boasts = word.has("sign") and word.text.endswith("ed") and word.clause.has("parties", "countersign") and word.clause.has("date")
+            if boasts and not word.clause.has("not", "before", "only", "withdraw", "request") and not word.follows(1, "unsigned"):
+                raise Doubt(f"{word.passage.quote(word.clause)} may say that both signed")
         plain = any(word.has("not", "only") or word.has("withdraw") and not word.clause.has("window", "rate") or word.text.startswith("un") or _is_one(word) for word in against)
         if not plain and any(word.at > against[-1].at and word.sentence.has("date") and not word.clause.has("seller") for word in signings):
             raise Doubt("the signature that was lacking may have been added")
@@ -32,7 +36,8 @@ def read_signing(words: list[Word]) -> date | Open | None:
         return None
     for word in against:
         overtaken = _only_at_first(word) or word.has("unsigned") and signings[-1].clause.has("parties") and not word.clause.has(*_SIDES)
-        if not (word.at < signings[-1].at and overtaken):
+        overtaken = overtaken or word.step(-1).has("from")
+        if not (word.at < signings[-1].at and overtaken or word.has("unsigned") and word.clause[0].has("after")):
             raise Doubt(f"it says both that it was signed and {word.passage.quote(word.clause)}")
     return _signed_on(words, dates, completions or signings)
 
@@ -89,7 +94,8 @@ def _about_the_date(word: Word) -> bool:
 def _affirmed(word: Word, against: list[Word]) -> bool:
     """Whether `word` reports a signing, as opposed to one that was asked for, awaited or denied."""
     before = word.before()
-    denials = [other for other in against if other.clause is word.clause and not (other.has("only", "withdraw") or _is_one(other))]
+    left_behind = any(other.text == "to" for other in before[:2]) and any_has(before, "from")
+    denials = [other for other in against if other.clause is word.clause and not (other.has("only", "withdraw") or _is_one(other) or left_behind)]
     if denials or word.follows(3, "before", "future") or any_has(before, "before", "future") and not word.clause.has("date"):
         return False
     verb = word.text.endswith(("ed", "d for"))
@@ -143,7 +149,7 @@ def _signed_on(words: list[Word], dates: list[Word], signings: list[Word]) -> da
     if not all(isinstance(day.value, date) for day in dates):
         return one_of("the date of the last signature can be read in two ways", *(day.value for day in signed))
     latest: date = max(day.value for day in signed)
-    if any(word.has("later") and not word.segment.has("date", "filed") for word in words):
+    if any(word.has("later") and word.text != "already" and not word.segment.has("date", "filed") for word in words):
         return Open("the last signature came later, on no stated date", low=latest, stated=True)
     # A signing with no date of its own may share a later one; and `signed copy` may date only the copy.
     dateless = [word.sentence for word in signings if not any(day.clause is word.clause for day in signed)]

@@ -38,8 +38,9 @@ def _speaks(driver: Word) -> bool:
     if driver.step(-1).text == "the" and driver.step(-2).text in ("was", "is") and driver.step(-3).text == "it":
         return driver.sentence.has("say")
     told = driver.after("receiver")
-    if not told and driver.step(1).text in ("who", "which", "whose"):
-        told = driver.step(1).after("receiver")
+    following = driver.clause[-1].step(1)
+    if following.text in ("who", "which", "whose", "and") and not any_has(told, "say", "count", "short", "agree", "sign") and not following.clause.has("we", "receiver"):
+        told = [*told, *following.after()]
     verb = first(told, "say", "agree", "back", "bring", "sign", "dispute", "leave", "short", "complete", "fine")
     if verb.has("agree") and not verb.has("sign") and verb.precedes(2, "count", "only"):
         return True
@@ -115,8 +116,8 @@ def mark_recoveries(passage: Passage, small: list[Word]) -> None:
             continue
         same_cases = the_missing or word.clause.has("count", "them", "all") or word.has("find") or word.sentence.has("first")
         elsewhere = the_missing or any(other.clause is not word.clause or other.clause.has("first") for other in shortages) or word.has("find") and word.follows(2, "short", "unit")
-        pronoun = word.clause.has("them") and word.at > shortages[0].at and passage.has("sign")
-        if same_cases and elsewhere and not word.precedes(1, "rest") and (timed or pronoun or word.has("find") and word.clause.has("count", "them")):
+        pronoun = word.clause.has("plural") and word.at > shortages[0].at and passage.has("sign")
+        if same_cases and elsewhere and not word.precedes(1, "rest") and (timed or pronoun or word.has("find") and word.clause.has("count", "plural")):
             word.retag(["back", "the_missing" if the_missing else "weak"], ["got"])
 
 
