@@ -64,7 +64,7 @@ def _split(passage: Passage) -> tuple[list[Word], list[Word]]:
     side = terms
     for number, sentence in enumerate(passage.sentences):
         if number and not _states_terms(sentence, side is terms):
-            side = standing if sentence.has(*STATUS, "oral") else side
+            side = standing if sentence.has(*STATUS, "oral", "date") else side
             side += sentence
             continue
         side = terms

@@ -45,6 +45,7 @@ def read_notation(passage: Passage, load: Load) -> int | Open:
         resolve_negations(passage)
         short = _Notation(passage, load).short()
         use(passage.find("count", "product", "id", "date"), [word for word in passage.find("not") if _beside_the_point(word, short != 0)])
+        use([word for word in passage.find("due") if word.precedes(1, "count")])
         use([word for word in passage.find("hedge") if word.sentence.has("driver") and not short])
         use([word for word in passage.find("fraction") if word.text in ("twice", "double") and word.clause.has("telling") or not short and passage.has("other") and not passage.has("short")])
         account(passage, TOPICS, "not", "hedge", *(("withdraw", "disregard") if short else ()))
@@ -124,14 +125,14 @@ class _Notation:
         values = sorted({count.value for count in lacking})
         if len(values) > 1 and any(count.word.follows(1, "more") and count.word.clause.has("short") and not count.word.clause.has("back") for count in lacking):
             raise Doubt("its counts may have to be added")
-        several = len(values) > 1 and not self.drivers
+        several = len(values) > 1 and not self.drivers and passage.has("bring", "find", "rest", "first", "got")
         changed = not self.later and (ordered_in_time(passage) and (self.firm and not self._added_afterwards() or several) or several and passage.has("rest") and passage.has("sign"))
         changed = changed or self.firm and passage.has("disregard") and passage.has("sign") and not self.later
         if lacking and passage.has("short", "back") and (passage.has("back") or changed or len(values) == 3 and values[0] + values[1] == values[2]):
             return self._after_recovery(lacking)
         noted = {count.value for count in self.own if count.role == "short"} | self._implied()
         for count in self.own:
-            if not count.role and count.value not in noted and (not self.firm or passage.has("short") or count.word.clause.has("not")):
+            if not count.role and count.value not in noted and (not self.firm or passage.has("short") or count.word.clause.has("not") and not count.word.sentence.has("thing", "other")):
                 raise Doubt(f"what {unexplained(count.word)} counts is unclear")
         if any(count.role == "got" for count in self.own):
             use(passage.find("disregard"))
@@ -157,6 +158,7 @@ class _Notation:
         """Each mention of a shortage stands beside the driver's name, and nothing says that the receiver shares it."""
         places = [count.word.sentence for count in self.own if count.role == "short"]
         shared = self.passage.has("before", "disregard") or any(place.has("agree") for place in places)
+        shared = shared or any(count.word.clause.has("we", "receiver") for count in self.own if count.role == "short")
         return bool(places) and all(place.has("driver") for place in places) and not shared
 
     def _came_in_time(self) -> bool:
@@ -236,7 +238,7 @@ class _Notation:
             if not set_aside and not passing and (item in named and not word.clause.has("count") or not (counted or named and item not in named)):
                 raise Doubt(f"{passage.quote(word.clause)} gives no count of cases")
         for word in passage.find("product"):
-            if word.value == item and self.aside and not self.whole and not (word.sentence.has("fine") and not word.sentence.has("short")) and not word.has("denied") and not self.drivers and not self.later:
+            if word.value == item and self.aside and not self.whole and not (word.sentence.has("fine", "got") and not word.sentence.has("short")) and not word.has("denied") and not self.drivers and not self.later:
                 raise Doubt(f"what it says of {passage.quote([word])} is unclear")
         if not self.firm and any(count.word.has("denied") and count.role != "due" for count in self.counts):
             raise Doubt("it denies a count, and does not say that the delivery was complete")
@@ -273,6 +275,10 @@ class _Notation:
         for word in passage.find("got", "bring", "find"):
             if word.at > last and word.sentence.has("wait", "then") | word.clause.has("plural") and word.clause.has("them", "all") and not word.clause.has("rest", "count", "sign", "short", "denial") and word not in self.drivers:
                 raise Doubt(f"{passage.quote(word.clause)} suggests that the cases came after all")
+        for word in passage.find("bring", "find"):
+            on_the_way = word.at > last and any(other.precedes(3, "sign") for other in word.sentence.find("before", "then", "after"))
+            if on_the_way and not word.clause.has("rest", "denial") and not any_has(word.before(), "shortage") and word not in self.drivers:
+                raise Doubt(f"{passage.quote(word.clause)} suggests that the cases came after all")
         for word in passage.find("rest"):
             arrived = word.clause.has("got", "bring") and not word.clause.has("short", "count", "complete", "fine", "sign", "product", "quantity")
             if arrived and word.text in ("balance", "remainder", "difference", "rest", "bal") and passage.has("sign") and word.clause.has("time", "noise"):
@@ -284,7 +290,7 @@ class _Notation:
         for count in self.own:
             if count.role == "other" and (count.word.clause.has("find", "bring", "got") and not count.word.precedes(3, "other") or ordered_in_time(passage)):
                 raise Doubt("some of the cases may have been found")
-            if count.role == "short" and count.word.step(-1).has("label") and not count.word.precedes(1, "unit", "short") and not count.word.step(-1).has("short"):
+            if count.role == "short" and count.word.step(-1).has("label") and "," not in count.word.mark and not count.word.precedes(1, "unit", "short") and not count.word.step(-1).has("short"):
                 raise Doubt(f"{unexplained(count.word)} may not be a count of cases")
         confirmed = passage.has("rest", "same") or passage.says("both", "again")
         for word in passage.find("first", "before", "then", "after"):
@@ -331,6 +337,8 @@ class _Notation:
                 return 0
         elif not self.firm and (len(rest) == 1 or sum(rest) == at_first):
             left = {at_first - value for value in back.intersection(rest)} or short.intersection(rest)
+            if len(left) == 2:
+                left = {count.value for count in counts if count.word.follows(1, "rest") or count.word.precedes(2, "rest")}.intersection(rest) or left
             if len(left) == 1 and (at_first not in back or len(rest) == 2 or rest[0] in back):
                 return left.pop()
             return one_of("which count stood at signing is unclear", *rest, at_first - rest[0])

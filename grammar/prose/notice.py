@@ -81,7 +81,7 @@ def _withdrawn(passage: Passage, dates: list[Word], roles: dict[Word, str]) -> b
             verb.used = verb.clause.has("date", "old") and not passage.has("not")
     verbs = [verb for verb in verbs if not verb.used]
     if not verbs and not passage.has("postpone", "until", "before", "condition"):
-        verbs = [word for word in passage if word.text == "never" and word.precedes(2, "happen") and not word.clause.has("buyer", "money")]
+        verbs = [word for word in passage if word.has("not") and word.precedes(2, "happen") and (word.text == "never" or word.step(-1).text == "did") and not any_has(word.after(), "buyer", "money", "name", "unknown")]
     if not verbs:
         return False
     for verb in verbs:

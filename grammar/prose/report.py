@@ -66,6 +66,8 @@ def _how(day: Word) -> Word:
         if word.text in ("notice", "notices", "open") or word.text == "see" and word is word.clause[0]:
             word.retag((), ["found"])
     how = cue(day, "date", *HOW)
+    if len(day.clause) < 3 and day.clause[0].step(-1).clause.has(*HOW) and "," in day.clause[0].mark and day.clause[0].text == "on":
+        how = first(day.clause[0].step(-1).clause[::-1], *HOW)
     if day.clause[0].text == "and" and how.clause is not day.clause and "(" not in day.step(1).mark:
         # In `was put in writing and sent on ...` the clause before says how.
         earlier = first(day.passage[day.clause[0].at - 1 :: -1] if day.clause[0].at else [], "date", *HOW)

@@ -24,6 +24,8 @@ def read_signing(words: list[Word]) -> date | Open | None:
             boasts = word.has("sign") and word.text.endswith("ed") and word.clause.has("parties", "countersign") and word.clause.has("date")
             if boasts and not word.clause.has("not", "before", "only", "withdraw", "request") and not word.follows(1, "unsigned"):
                 raise Doubt(f"{word.passage.quote(word.clause)} may say that both signed")
+        if any(word.has("until") and word.precedes(1, "date") and word.sentence.has("sign") and not word.sentence.has("withdraw") for word in words):
+            raise Doubt("the signature that was lacking may have been added")
         plain = any(word.has("not", "only") or word.has("withdraw") and not word.clause.has("window", "rate") or word.text.startswith("un") or _is_one(word) for word in against)
         if not plain and any(word.at > against[-1].at and word.sentence.has("date") and not word.clause.has("seller") for word in signings):
             raise Doubt("the signature that was lacking may have been added")
@@ -96,6 +98,8 @@ def _affirmed(word: Word, against: list[Word]) -> bool:
     before = word.before()
     left_behind = any(other.text == "to" for other in before[:2]) and any_has(before, "from")
     denials = [other for other in against if other.clause is word.clause and not (other.has("only", "withdraw") or _is_one(other) or left_behind)]
+    if word.passage.text[word.sentence[-1].end :][:1] == "?":
+        return False
     if denials or word.follows(3, "before", "future") or any_has(before, "before", "future") and not word.clause.has("date"):
         return False
     verb = word.text.endswith(("ed", "d for"))
@@ -110,6 +114,8 @@ def _affirmed(word: Word, against: list[Word]) -> bool:
 
 def _completes(word: Word) -> bool:
     clause = word.clause
+    if word.follows(1, "determiner") and word.precedes(2, "unsigned"):
+        return True
     if word.has("finish"):
         return clause.has("sign") and (clause.has("date") or word.mark == ":")
     lone = clause.has("only") and not clause.has("countersign", "date") or any(map(_is_one, clause))
@@ -141,6 +147,7 @@ def _signed_on(words: list[Word], dates: list[Word], signings: list[Word]) -> da
     signed = [day for day, role in roles.items() if role.has("sign", "finish") and _affirmed(role, [])]
     signed += [day for day in dates if day.step(-1).has("until") and (roles[day].has("unsigned") or day.step(-2).has("not")) and day.sentence is signings[-1].sentence]
     signed += [day for day, role in roles.items() if not role.tags and day.sentence.has("sign") and (day.clause.has(*_SIDES) or day.step(-1).has(*_SIDES))]
+    signed += [day for day in dates if day.clause.says("last", "second", "last one") and not roles[day].has("checked", "sent") and day.at > signings[-1].at]
     signed += [day for day in dates if day.clause[0].text == "and" and day.clause[0].step(-1) in signings and not roles[day].has("filed")]
     use([word for word in words if word.has("disregard") and word.precedes(2, "date") and word.sentence.has("filed")])
     undated = any(word.has("vague") and (word.clause.has("dating") or word.text != "some") or word.has("not") and _about_the_date(word) for word in words)

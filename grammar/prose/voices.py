@@ -44,7 +44,7 @@ def _speaks(driver: Word) -> bool:
     verb = first(told, "say", "agree", "back", "bring", "sign", "dispute", "leave", "short", "complete", "fine")
     if verb.has("agree") and not verb.has("sign") and verb.precedes(2, "count", "only"):
         return True
-    if verb.has("agree", "back", "bring", "sign", "leave") and not verb.has("dispute") and not driver.sentence.says("says", "said", "claims", "insists") or driver.step(1).text in ("was", "is") and verb.has("telling"):
+    if verb.has("agree", "back", "bring", "sign", "leave") and not verb.has("dispute") and not (driver.sentence.says("says", "said", "claims", "insists") and not driver.clause.has("count")) or driver.step(1).text in ("was", "is") and verb.has("telling"):
         return False
     if verb.has("short") and not verb.text.startswith(("sh", "miss", "light")) and not verb.follows(2, "count"):
         return False
