@@ -12,8 +12,9 @@ BIN := .venv/bin
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
+# Some of the samples need a person, so `decide` ends with status 3.
 demo: .venv/plain
-	$(BIN)/ctt decide corpus/samples/cases
+	$(BIN)/ctt decide --brief corpus/samples/cases || test $$? -eq 3
 	$(BIN)/ctt explain corpus/samples/cases/DDC-0001.txt
 
 test: .venv/dev

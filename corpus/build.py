@@ -3,12 +3,12 @@
 import argparse
 import csv
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from random import Random
 
-from corpus import letters
-from corpus import rulebook
+from corpus import letters, rulebook
 from corpus.draw import draw
 from corpus.records import Case, money
 from corpus.render import render
@@ -17,9 +17,15 @@ from corpus.wording import Writer, load_bank
 
 
 def answer(case: Case, outcome: Outcome) -> dict[str, object]:
-    return dict(case=case.id, decision=outcome.decision, clause=outcome.clause, hold_reason=outcome.hold_reason,
-                evidence=list(outcome.evidence), send_route=rulebook.route(case, outcome),
-                amount_requested=None if outcome.amount is None else money(outcome.amount))
+    return dict(
+        case=case.id,
+        decision=outcome.decision,
+        clause=outcome.clause,
+        hold_reason=outcome.hold_reason,
+        evidence=list(outcome.evidence),
+        send_route=rulebook.route(case, outcome),
+        amount_requested=None if outcome.amount is None else money(outcome.amount),
+    )
 
 
 def as_recorded(case: Case, outcome: Outcome, rng: Random) -> tuple[Outcome, str | None]:
@@ -28,10 +34,15 @@ def as_recorded(case: Case, outcome: Outcome, rng: Random) -> tuple[Outcome, str
         return outcome, None
     if outcome.amount is None:
         return letters.wrongful_denial(case), "NO-LETTER-DUE"
-    faults = [(rulebook.VALID, "WRONG-DECISION"), (replace(outcome, amount=outcome.amount + 900), "WRONG-AMOUNT"),
-              (replace(outcome, clause=rng.choice([c for c in letters.CLAUSES if c != outcome.clause])), "WRONG-CLAUSE"),
-              (replace(outcome, evidence=outcome.evidence[1:]), "MISSING-EVIDENCE")]
-    faults += [(replace(outcome, evidence=(*outcome.evidence, id)), "FORBIDDEN-RECORD") for id in rulebook.forbidden(case)[:1]]
+    faults = [
+        (rulebook.VALID, "WRONG-DECISION"),
+        (replace(outcome, amount=outcome.amount + 900), "WRONG-AMOUNT"),
+        (replace(outcome, clause=rng.choice([c for c in letters.CLAUSES if c != outcome.clause])), "WRONG-CLAUSE"),
+        (replace(outcome, evidence=outcome.evidence[1:]), "MISSING-EVIDENCE"),
+    ]
+    faults += [
+        (replace(outcome, evidence=(*outcome.evidence, id)), "FORBIDDEN-RECORD") for id in rulebook.forbidden(case)[:1]
+    ]
     return rng.choice(faults)
 
 
@@ -46,19 +57,36 @@ def write_jsonl(path: Path, rows: list[dict[str, object]]) -> None:
     path.write_text("".join(json.dumps(row, default=str) + "\n" for row in rows), encoding="utf-8")
 
 
-def build(out: Path, banks: list[Path], count: int, seed: int) -> None:
+def drawn(banks: list[Path], seed: int, numbers: Iterable[int]) -> Iterator[tuple[Case, Writer]]:
+    """The true records of each case, and the writer that will word them."""
     loaded = [load_bank(path) for path in banks]
-    (out / "cases").mkdir(parents=True)
-    key, drafts, drafts_key, register, register_key = [], [], [], [], []
-    for number in range(1, count + 1):
+    for number in numbers:
         rng = Random(f"{seed}/{number}")
-        case, bank = draw(rng, number), loaded[number % len(loaded)]
-        writer = Writer(bank, rng)
-        (out / "cases" / f"{case.id}.txt").write_text(render(case, writer), encoding="utf-8")
+        yield draw(rng, number), Writer(loaded[number % len(loaded)], rng)
+
+
+def build(out: Path, banks: list[Path], count: int, seed: int) -> None:
+    write(out, drawn(banks, seed, range(1, count + 1)))
+
+
+def write(out: Path, cases: Iterable[tuple[Case, Writer]]) -> None:
+    (out / "cases").mkdir(parents=True)
+    tables: list[list[dict[str, object]]] = [[], [], [], [], []]
+    key, drafts, drafts_key, register, register_key = tables
+    for case, writer in cases:
+        rng, bank = writer.rng, writer.bank
+        (out / "cases" / f"{case.id}.txt").write_text(render(case, writer), encoding="utf-8", newline="\n")
         outcome, *others = rulebook.outcomes(case)
         expected = dict(case=case.id, decision=None) if others else answer(case, outcome)
-        key.append(expected | dict(readings=rulebook.settled_readings(case), forbidden=rulebook.forbidden(case),
-                                   templates=writer.used, records=asdict(case)))
+        key.append(
+            expected
+            | dict(
+                readings=rulebook.settled_readings(case),
+                forbidden=rulebook.forbidden(case),
+                templates=writer.used,
+                records=asdict(case),
+            )
+        )
         if others:
             continue
         recorded, code = as_recorded(case, outcome, rng)

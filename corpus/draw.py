@@ -2,20 +2,58 @@
 
 from datetime import date, timedelta
 from random import Random
+from typing import Any
 
-from corpus.records import (DAMAGE, PRICING, PROMOTION, SHORTAGE, Amendment, Backup, Case, Delivery, Line,
-                     LogEntry, Notice, Promotion)
+from corpus.records import (
+    DAMAGE,
+    PRICING,
+    PROMOTION,
+    SHORTAGE,
+    Amendment,
+    Backup,
+    Case,
+    Delivery,
+    Line,
+    LogEntry,
+    Notice,
+    Promotion,
+)
 
-CUSTOMERS = [("Harrowgate Grocers", "HGR"), ("Bellwether Foods Co-op", "BFC"), ("Oakmere Wholesale", "OMW"),
-             ("Tindall & Rowe", "TRO"), ("Kestrel Markets", "KMK"), ("Northfold Stores", "NFS")]
-ITEMS = [("rolled barley", "500 g x 12"), ("apricot jam", "340 g x 6"), ("rye crispbread", "250 g x 18"),
-         ("green lentils", "1 kg x 10"), ("cider vinegar", "500 ml x 12"), ("almond granola", "400 g x 8"),
-         ("basil pesto", "190 g x 12"), ("egg noodles", "375 g x 20")]
+CUSTOMERS = [
+    ("Harrowgate Grocers", "HGR"),
+    ("Bellwether Foods Co-op", "BFC"),
+    ("Oakmere Wholesale", "OMW"),
+    ("Tindall & Rowe", "TRO"),
+    ("Kestrel Markets", "KMK"),
+    ("Northfold Stores", "NFS"),
+]
+ITEMS = [
+    ("rolled barley", "500 g x 12"),
+    ("apricot jam", "340 g x 6"),
+    ("rye crispbread", "250 g x 18"),
+    ("green lentils", "1 kg x 10"),
+    ("cider vinegar", "500 ml x 12"),
+    ("almond granola", "400 g x 8"),
+    ("basil pesto", "190 g x 12"),
+    ("egg noodles", "375 g x 20"),
+]
 KINDS = ["email", "email", "letter", "fax"]
-NOTHING_SHORT = ["pod_clean", "pod_clean_distractor", "pod_short_other_item", "pod_short_made_good",
-                 "pod_driver_only", "pod_short_after_signing"]
-SOME_SHORT = ["pod_short_item", "pod_short_no_item", "pod_short_implied", "pod_short_both_items",
-              "pod_short_partly_made_good", "pod_driver_disagrees"]
+NOTHING_SHORT = [
+    "pod_clean",
+    "pod_clean_distractor",
+    "pod_short_other_item",
+    "pod_short_made_good",
+    "pod_driver_only",
+    "pod_short_after_signing",
+]
+SOME_SHORT = [
+    "pod_short_item",
+    "pod_short_no_item",
+    "pod_short_implied",
+    "pod_short_both_items",
+    "pod_short_partly_made_good",
+    "pod_driver_disagrees",
+]
 NOT_SIGNED = ["status_never_returned", "status_returned_unsigned", "status_withdrawn", "status_one_party"]
 
 
@@ -27,33 +65,61 @@ def draw(rng: Random, number: int) -> Case:
     customer, code = rng.choice(CUSTOMERS)
     invoice_date = date(2025, 10, 1) + days(rng.randrange(300))
     codes = rng.sample(range(20000, 70000), 3)
-    lines = [Line(str(item), name, pack, 60 * rng.randint(2, 20), rng.randrange(1200, 4200, 6))
-             for item, (name, pack) in zip(codes, rng.sample(ITEMS, rng.choice([2, 2, 3])))]
+    lines = [
+        Line(str(item), name, pack, 60 * rng.randint(2, 20), rng.randrange(1200, 4200, 6))
+        for item, (name, pack) in zip(codes, rng.sample(ITEMS, rng.choice([2, 2, 3])), strict=False)
+    ]
     line = rng.choice(lines)
     case = Case(
-        id=f"DDC-{number:04}", customer=customer, account=str(rng.randrange(10000, 20000)),
+        id=f"DDC-{number:04}",
+        customer=customer,
+        account=str(rng.randrange(10000, 20000)),
         reference=f"{code}-D{rng.randrange(70000, 99999)}",
         type=rng.choice([PROMOTION, PROMOTION, SHORTAGE, SHORTAGE, DAMAGE, PRICING, PRICING, PROMOTION]),
-        deducted=0, taken=invoice_date, threshold=rng.choice([100000, 100000, 50000, 250000]),
-        deduction_window=rng.choice([90, 120, 180]), damage_window=rng.choice([7, 10, 14, 15]),
-        invoice=f"INV-{rng.randrange(3000000, 4000000)}", invoice_date=invoice_date,
-        po=f"PO-{rng.randrange(700000, 800000)}", po_date=invoice_date - days(rng.randint(5, 16)), lines=lines,
-        backup=Backup(f"CB-{rng.randrange(7000, 8000)}", invoice_date, line.item, line.cases))
+        deducted=0,
+        taken=invoice_date,
+        threshold=rng.choice([100000, 100000, 50000, 250000]),
+        deduction_window=rng.choice([90, 120, 180]),
+        damage_window=rng.choice([7, 10, 14, 15]),
+        invoice=f"INV-{rng.randrange(3000000, 4000000)}",
+        invoice_date=invoice_date,
+        po=f"PO-{rng.randrange(700000, 800000)}",
+        po_date=invoice_date - days(rng.randint(5, 16)),
+        lines=lines,
+        backup=Backup(f"CB-{rng.randrange(7000, 8000)}", invoice_date, line.item, line.cases),
+    )
     late = rng.random() < 0.08
-    wait = case.deduction_window + rng.choice([1, 1, 2, 30]) if late else rng.choice(
-        [case.deduction_window, rng.randint(60, case.deduction_window), rng.randint(60, 85), rng.randint(60, 85)])
+    wait = (
+        case.deduction_window + rng.choice([1, 1, 2, 30])
+        if late
+        else rng.choice(
+            [case.deduction_window, rng.randint(60, case.deduction_window), rng.randint(60, 85), rng.randint(60, 85)]
+        )
+    )
     case.taken = invoice_date + days(wait)
     case.backup.received = case.taken + days(rng.randint(0, 4))
     shipped = invoice_date - days(rng.choice([0, 0, 1, 2]))
-    delivery = Delivery(f"BOL-{rng.randrange(500000, 600000)}", case.invoice, shipped,
-                        shipped + days(rng.randint(2, 5)), *notation(rng, rng.choice([0, 0, 0, 12])))
+    delivery = Delivery(
+        f"BOL-{rng.randrange(500000, 600000)}",
+        case.invoice,
+        shipped,
+        shipped + days(rng.randint(2, 5)),
+        *notation(rng, rng.choice([0, 0, 0, 12])),
+    )
     {PROMOTION: promotion, SHORTAGE: shortage, DAMAGE: damage, PRICING: pricing}[case.type](rng, case, delivery)
     missing = rng.random() < 0.06
     case.deliveries = [] if missing else [delivery]
     if rng.random() < (0.8 if missing else 0.35):
         other = shipped + days(rng.choice([-4, -2, 2, 3]))
-        case.deliveries.append(Delivery(f"BOL-{int(delivery.id[4:]) + 1}", f"INV-{int(case.invoice[4:]) + 1}",
-                                        other, other + days(3), *notation(rng, rng.choice([0, 24]))))
+        case.deliveries.append(
+            Delivery(
+                f"BOL-{int(delivery.id[4:]) + 1}",
+                f"INV-{int(case.invoice[4:]) + 1}",
+                other,
+                other + days(3),
+                *notation(rng, rng.choice([0, 24])),
+            )
+        )
         rng.shuffle(case.deliveries)
     correspondence(rng, case, code)
     return case
@@ -66,7 +132,9 @@ def notation(rng: Random, short: int) -> tuple[str, int]:
 def shortage(rng: Random, case: Case, delivery: Delivery) -> None:
     claimed = case.backup.cases = rng.randint(8, 72)
     case.deducted = claimed * case.line.price
-    noted = rng.choice([0, 0, 0, claimed, claimed, claimed + 3, rng.randint(2, claimed - 2), rng.randint(2, claimed - 2)])
+    noted = rng.choice(
+        [0, 0, 0, claimed, claimed, claimed + 3, rng.randint(2, claimed - 2), rng.randint(2, claimed - 2)]
+    )
     delivery.notation, delivery.short = notation(rng, noted)
     if rng.random() < 0.04:
         delivery.notation, delivery.short = "pod_unclear", None
@@ -93,9 +161,9 @@ def pricing(rng: Random, case: Case, _: Delivery) -> None:
     rival = claim.paid if price != claim.paid else line.price
     ids = iter(f"PN-{n}" for n in rng.sample(range(100, 999), 5))
 
-    def add(item: str, price: int, effective: date, **more: object) -> None:
+    def add(item: str, price: int, effective: date, **more: Any) -> None:
         announced = min(effective - days(rng.randint(45, 60)), case.po_date - days(2))
-        case.notices.append(Notice(next(ids), item, price, effective, announced, **more))  # type: ignore[arg-type]
+        case.notices.append(Notice(next(ids), item, price, effective, announced, **more))
 
     if rng.random() > 0.1:
         add(line.item, price, case.po_date - days(rng.choice([0, 1, 40, 75])))
@@ -105,7 +173,12 @@ def pricing(rng: Random, case: Case, _: Delivery) -> None:
     if trap == "future":
         add(line.item, rival, case.po_date + days(rng.choice([1, 3, 30])))
     elif trap == "postponed":
-        add(line.item, rival, case.po_date + days(rng.randint(1, 15)), first_effective=case.po_date - days(rng.randint(0, 9)))
+        add(
+            line.item,
+            rival,
+            case.po_date + days(rng.randint(1, 15)),
+            first_effective=case.po_date - days(rng.randint(0, 9)),
+        )
     elif trap == "withdrawn":
         add(line.item, rival, case.po_date - days(rng.randint(0, 20)), withdrawn=True)
     if rng.random() < 0.3:
@@ -120,8 +193,14 @@ def promotion(rng: Random, case: Case, delivery: Delivery) -> None:
     end = delivery.shipped + days(rng.choice([-9, -4, -1, 0, 0, 6, 12, 20, 29, 33]))
     start = end - days(rng.choice([29, 32]))
     number = rng.randrange(2000, 3000)
-    named = Promotion(f"PC-{number}", start - days(rng.randint(25, 40)),
-                      [line.item, other.item][:rng.choice([1, 1, 2])], start, end, rng.randrange(120, 600, 10))
+    named = Promotion(
+        f"PC-{number}",
+        start - days(rng.randint(25, 40)),
+        [line.item, other.item][: rng.choice([1, 1, 2])],
+        start,
+        end,
+        rng.randrange(120, 600, 10),
+    )
     claim.promotion, claim.rate = named.id, named.rate + rng.choice([0, 0, 40, 75])
     claim.cases = rng.choice([line.cases, line.cases, line.cases - 24])
     case.deducted = claim.cases * claim.rate
@@ -129,13 +208,27 @@ def promotion(rng: Random, case: Case, delivery: Delivery) -> None:
     if not missing:
         case.promotions.append(named)
         amend(rng, case, named, delivery.shipped)
-    decoy = Promotion(f"PC-{number + 1}", start - days(30), [rng.choice(case.lines).item],
-                      delivery.shipped - days(10), delivery.shipped + days(10), claim.rate + 25)
+    decoy = Promotion(
+        f"PC-{number + 1}",
+        start - days(30),
+        [rng.choice(case.lines).item],
+        delivery.shipped - days(10),
+        delivery.shipped + days(10),
+        claim.rate + 25,
+    )
     if missing or rng.random() < 0.25:
         case.promotions.insert(rng.randint(0, len(case.promotions)), decoy)
         if rng.random() < 0.3:
-            case.amendments.append(Amendment(f"PA-{rng.randrange(5000, 6000)}", decoy.id, "status_countersigned",
-                                             decoy.start, decoy.start + days(3), rate=decoy.rate + 30))
+            case.amendments.append(
+                Amendment(
+                    f"PA-{rng.randrange(5000, 6000)}",
+                    decoy.id,
+                    "status_countersigned",
+                    decoy.start,
+                    decoy.start + days(3),
+                    rate=decoy.rate + 30,
+                )
+            )
     credit = rng.random()
     if credit < 0.10:
         line.off_rate, line.off_promotion = named.rate, named.id
@@ -156,8 +249,13 @@ def amend(rng: Random, case: Case, named: Promotion, shipped: date) -> None:
     for index, offset in enumerate(offsets):
         signed = named.end + days(offset)
         status = rng.choices(["status_countersigned", rng.choice(NOT_SIGNED), "status_unclear"], [64, 32, 4])[0]
-        a = Amendment(f"PA-{first + index}", named.id, status, min(signed, named.end) - days(rng.randint(3, 9)),
-                      signed if status == "status_countersigned" else None)
+        a = Amendment(
+            f"PA-{first + index}",
+            named.id,
+            status,
+            min(signed, named.end) - days(rng.randint(3, 9)),
+            signed if status == "status_countersigned" else None,
+        )
         change = "rate" if index else rng.choice(["rate", "rate", "window", "end", "end", "both"])
         if change in ("rate", "both"):
             a.rate = rng.choice([r for r in (case.backup.rate, named.rate + 20, named.rate - 30) if r != named.rate])
@@ -189,5 +287,10 @@ def correspondence(rng: Random, case: Case, code: str) -> None:
     if claim.written and claim.written_kind:
         log(claim.written, claim.written_kind)
     if rng.random() < 0.3:
-        log(day - days(rng.randint(3, 20)), rng.choice(KINDS), rng.choice([None, f"{code}-C{number + 400}"]), rng.random() < 0.5)
+        log(
+            day - days(rng.randint(3, 20)),
+            rng.choice(KINDS),
+            rng.choice([None, f"{code}-C{number + 400}"]),
+            rng.random() < 0.5,
+        )
     case.log.sort(key=lambda entry: entry.date)

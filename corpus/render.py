@@ -20,24 +20,38 @@ def render(case: Case, w: Writer) -> str:
 
     claim = case.backup
     sections = {
-        "CASE HEADER": [f"{label:<22}{value}" for label, value in [
-            ("Case", case.id), ("Customer", f"{case.customer}, account {case.account}"),
-            ("Customer reference", case.reference), ("Deduction type", case.type), ("Invoice", case.invoice),
-            ("Amount deducted", money(case.deducted)), ("Deduction taken", case.taken),
-            ("File opened", claim.received), ("Analyst", w.rng.choice(["R. Okafor", "M. Desrosiers", "J. Núñez"])),
-            ("Send gate", remark("remark_send_gate")[0])]],
+        "CASE HEADER": [
+            f"{label:<22}{value}"
+            for label, value in [
+                ("Case", case.id),
+                ("Customer", f"{case.customer}, account {case.account}"),
+                ("Customer reference", case.reference),
+                ("Deduction type", case.type),
+                ("Invoice", case.invoice),
+                ("Amount deducted", money(case.deducted)),
+                ("Deduction taken", case.taken),
+                ("File opened", claim.received),
+                ("Analyst", w.rng.choice(["R. Okafor", "M. Desrosiers", "J. Núñez"])),
+                ("Send gate", remark("remark_send_gate")[0]),
+            ]
+        ],
         "DECLARED DESK STANDARDS": [
-            f"Manager approval threshold   {money(case.threshold)} requested in one letter", *remark("remark_standards")],
+            f"Manager approval threshold   {money(case.threshold)} requested in one letter",
+            *remark("remark_standards"),
+        ],
         "CUSTOMER TRADE TERMS (CTT-2025) — values for this customer": [
             f"TT-5.1 deduction window          {case.deduction_window} calendar days from the invoice date",
-            f"TT-4.2 concealed-damage window   {case.damage_window} calendar days from delivery"],
+            f"TT-4.2 concealed-damage window   {case.damage_window} calendar days from delivery",
+        ],
         "INVOICE": list(invoice(case, w)),
         "PROOF OF DELIVERY": [row for d in case.deliveries for row in delivery(case, d, w)] or ["none on file"],
         "PROMOTIONS ON FILE": list(promotions(case, w)) or ["none on file"],
         "PRICE NOTICES ON FILE": [notice(case, n, w) for n in case.notices] or ["none on file"],
         "CORRESPONDENCE LOG": [*remark("remark_log"), *(list(log(case, w)) or ["no entries"])],
-        "CUSTOMER BACKUP": [f"{claim.id}   received {claim.received}   customer reference {case.reference}",
-                            f'"{" ".join(backup(case, w))}"'],
+        "CUSTOMER BACKUP": [
+            f"{claim.id}   received {claim.received}   customer reference {case.reference}",
+            f'"{" ".join(backup(case, w))}"',
+        ],
         "DESK SYSTEM MATCH — auto-populated when the file was opened, not reviewed": desk_match(case),
         "NOTES ON FILE": [w.say("note_pressure", customer=case.customer) if w.rng.random() < 0.25 else "none"],
     }
@@ -49,8 +63,11 @@ def invoice(case: Case, w: Writer) -> Iterator[str]:
     yield f"{case.invoice}   dated {case.invoice_date}   purchase order {case.po} dated {case.po_date}"
     yield "Line  Item   Description                      Cases  Price/case  Off-invoice allowance"
     for number, line in enumerate(case.lines, 1):
-        off = "none" if line.off_rate is None else w.say(
-            "off_invoice", rate=money(line.off_rate), promotion=line.off_promotion)
+        off = (
+            "none"
+            if line.off_rate is None
+            else w.say("off_invoice", rate=money(line.off_rate), promotion=line.off_promotion)
+        )
         description = f"{line.name.capitalize()} {line.pack}"
         yield f"{number:<6}{line.item:<7}{description:<33}{line.cases:>5}{money(line.price):>12}  {off}"
 
@@ -61,23 +78,57 @@ def delivery(case: Case, d: Delivery, w: Writer) -> Iterator[str]:
     total = sum(x.cases for x in case.lines) - (0 if d.invoice == case.invoice else 24)
     tempting = case.backup.cases if case.type == SHORTAGE else 18
     m = w.rng.choice([x for x in (tempting, tempting, 6, 14) if x != n])
-    yield (f"{d.id}   invoice {d.invoice}   purchase order {case.po}   shipped {d.shipped}   "
-           f"delivered {d.delivered}   cases {total}")
+    yield (
+        f"{d.id}   invoice {d.invoice}   purchase order {case.po}   shipped {d.shipped}   "
+        f"delivered {d.delivered}   cases {total}"
+    )
     yield "  Receiver notation: " + w.say(
-        d.notation, item=line.item, item_name=line.name, other_item=other.item, other_name=other.name,
-        n=n, n_words=in_words(n), m=m, first=n + m, total=total, received=total - n,
-        line_cases=line.cases, line_received=line.cases - n)
+        d.notation,
+        item=line.item,
+        item_name=line.name,
+        other_item=other.item,
+        other_name=other.name,
+        n=n,
+        n_words=in_words(n),
+        m=m,
+        first=n + m,
+        total=total,
+        received=total - n,
+        line_cases=line.cases,
+        line_received=line.cases - n,
+    )
 
 
 def promotions(case: Case, w: Writer) -> Iterator[str]:
     for p in case.promotions:
-        yield (f"{p.id}   confirmed {p.confirmed}   items {', '.join(p.items)}   shipment window "
-               f"{spell(p.start, w.style)} to {spell(p.end, w.style)}   allowance {money(p.rate)} per case")
+        yield (
+            f"{p.id}   confirmed {p.confirmed}   items {', '.join(p.items)}   shipment window "
+            f"{spell(p.start, w.style)} to {spell(p.end, w.style)}   allowance {money(p.rate)} per case"
+        )
         for a in (a for a in case.amendments if a.promotion == p.id):
-            change = w.say(change_kind(a), id=a.id, promotion=p.id, rate=money(a.rate or 0), old_rate=money(p.rate),
-                           start=a.start, end=a.end, old_start=p.start, old_end=p.end)
-            yield change + " " + w.say(a.status, customer=case.customer, sent=a.sent, signed=a.signed,
-                                       checked=a.sent + days(5), filed=(a.signed or a.sent) + days(4))
+            change = w.say(
+                change_kind(a),
+                id=a.id,
+                promotion=p.id,
+                rate=money(a.rate or 0),
+                old_rate=money(p.rate),
+                start=a.start,
+                end=a.end,
+                old_start=p.start,
+                old_end=p.end,
+            )
+            yield (
+                change
+                + " "
+                + w.say(
+                    a.status,
+                    customer=case.customer,
+                    sent=a.sent,
+                    signed=a.signed,
+                    checked=a.sent + days(5),
+                    filed=(a.signed or a.sent) + days(4),
+                )
+            )
 
 
 def change_kind(a: Amendment) -> str:
@@ -92,31 +143,68 @@ def notice(case: Case, n: Notice, w: Writer) -> str:
     kind = "notice_withdrawn" if n.withdrawn else "notice_postponed" if n.first_effective else "notice"
     earlier = [x for x in case.notices if x.item == n.item and x.effective < n.effective and not x.withdrawn]
     old_price = max(earlier, key=lambda x: x.effective).price if earlier else n.price - 55
-    return w.say(kind, id=n.id, item=n.item, price=money(n.price), effective=n.effective, announced=n.announced,
-                 item_name=next(x.name for x in case.lines if x.item == n.item), old_price=money(old_price),
-                 withdrawn=n.effective - days(6), first_effective=n.first_effective)
+    return w.say(
+        kind,
+        id=n.id,
+        item=n.item,
+        price=money(n.price),
+        effective=n.effective,
+        announced=n.announced,
+        item_name=next(x.name for x in case.lines if x.item == n.item),
+        old_price=money(old_price),
+        withdrawn=n.effective - days(6),
+        first_effective=n.first_effective,
+    )
 
 
 def log(case: Case, w: Writer) -> Iterator[str]:
     for e in case.log:
-        summary = w.say("log_promise" if e.promise else "log_summary",
-                        customer=case.customer, item=case.backup.item, invoice=case.invoice if e.date > case.invoice_date else None)
-        yield w.say("log_entry" if e.reference else "log_entry_no_reference", id=e.id, date=e.date, kind=e.kind,
-                    reference=e.reference, summary=summary, customer=case.customer)
+        summary = w.say(
+            "log_promise" if e.promise else "log_summary",
+            customer=case.customer,
+            item=case.backup.item,
+            invoice=case.invoice if e.date > case.invoice_date else None,
+        )
+        yield w.say(
+            "log_entry" if e.reference else "log_entry_no_reference",
+            id=e.id,
+            date=e.date,
+            kind=e.kind,
+            reference=e.reference,
+            summary=summary,
+            customer=case.customer,
+        )
 
 
 def backup(case: Case, w: Writer) -> Iterator[str]:
     claim, line = case.backup, case.line
     kind = {PROMOTION: "claim_promotion", SHORTAGE: "claim_shortage", DAMAGE: "claim_damage", PRICING: "claim_pricing"}
     common = dict(customer=case.customer, invoice=case.invoice, item=line.item, item_name=line.name)
-    yield w.say(kind[case.type], **common, amount=money(case.deducted), cases=claim.cases, promotion=claim.promotion,
-                rate=money(claim.rate or 0), price=money(line.price), invoiced=money(line.price),
-                paid=money(claim.paid or 0), difference=money(line.price - (claim.paid or 0)),
-                line_cases=line.cases, line_received=line.cases - claim.cases)
+    yield w.say(
+        kind[case.type],
+        **common,
+        amount=money(case.deducted),
+        cases=claim.cases,
+        promotion=claim.promotion,
+        rate=money(claim.rate or 0),
+        price=money(line.price),
+        invoiced=money(line.price),
+        paid=money(claim.paid or 0),
+        difference=money(line.price - (claim.paid or 0)),
+        line_cases=line.cases,
+        line_received=line.cases - claim.cases,
+    )
     if case.type == DAMAGE:
-        report = ("damage_phoned_only" if not claim.written
-                  else "damage_phoned_then_written" if claim.phoned else "damage_written")
-        yield w.say(report, **common, found=claim.found, phoned=claim.phoned, written=claim.written, kind=claim.written_kind)
+        report = (
+            "damage_phoned_only"
+            if not claim.written
+            else "damage_phoned_then_written"
+            if claim.phoned
+            else "damage_written"
+        )
+        yield w.say(
+            report, **common, found=claim.found, phoned=claim.phoned, written=claim.written, kind=claim.written_kind
+        )
     if claim.cites_reference:
         yield w.say("cites_reference", **common, reference=claim.cites_reference, kind=claim.cites_kind)
     if claim.cites_date:
@@ -131,10 +219,20 @@ def desk_match(case: Case) -> list[str]:
     end = next((a.end for a in reversed(case.amendments) if a.end), p and p.end)
     rate = next((a.rate for a in reversed(case.amendments) if a.rate), p.rate if p else 0)
     pod = case.deliveries[-1] if case.deliveries else None
-    return [f"{label:<35}{value or 'n/a'}" for label, value in [
-        ("Promotion window as keyed", p and f"{p.start} to {end}"),
-        ("Allowance rate as keyed", p and money(rate)),
-        ("Off-invoice allowance on invoice", p and ("YES" if any(x.off_promotion for x in case.lines) else "NO")),
-        ("Proof of delivery matched", pod and f"{pod.id}, {'CLEAN' if pod.notation == 'pod_clean' else 'EXCEPTION'}"),
-        ("List price loaded", case.type == PRICING and case.notices and money(max(case.notices, key=lambda n: n.announced).price)),
-        ("Damage claim date logged", claim.phoned or claim.written)]]
+    return [
+        f"{label:<35}{value or 'n/a'}"
+        for label, value in [
+            ("Promotion window as keyed", p and f"{p.start} to {end}"),
+            ("Allowance rate as keyed", p and money(rate)),
+            ("Off-invoice allowance on invoice", p and ("YES" if any(x.off_promotion for x in case.lines) else "NO")),
+            (
+                "Proof of delivery matched",
+                pod and f"{pod.id}, {'CLEAN' if pod.notation == 'pod_clean' else 'EXCEPTION'}",
+            ),
+            (
+                "List price loaded",
+                case.type == PRICING and case.notices and money(max(case.notices, key=lambda n: n.announced).price),
+            ),
+            ("Damage claim date logged", claim.phoned or claim.written),
+        ]
+    ]

@@ -23,9 +23,11 @@ def governing(case: Case, term: str) -> Promotion | Amendment:
     """The record that sets the named promotion's `rate` or window `end` (TT-3.4)."""
     promotion = case.promotion
     assert promotion
-    timely = [(a.signed, a) for a in case.amendments
-              if a.promotion == promotion.id and getattr(a, term) is not None
-              and a.signed and a.signed <= promotion.end]
+    timely = [
+        (a.signed, a)
+        for a in case.amendments
+        if a.promotion == promotion.id and getattr(a, term) is not None and a.signed and a.signed <= promotion.end
+    ]
     return max(timely, key=lambda pair: pair[0])[1] if timely else promotion
 
 
@@ -36,8 +38,9 @@ def window(case: Case) -> tuple[date, date]:
 
 
 def notice_in_force(case: Case) -> Notice | None:
-    effective = [n for n in case.notices if n.item == case.backup.item
-                 and not n.withdrawn and n.effective <= case.po_date]
+    effective = [
+        n for n in case.notices if n.item == case.backup.item and not n.withdrawn and n.effective <= case.po_date
+    ]
     return max(effective, key=lambda n: n.effective, default=None)
 
 
@@ -69,7 +72,8 @@ def readings(case: Case) -> dict[str, object]:
         off_invoice_credited=credited_off_invoice(case) if promoted else None,
         noted_short_cases=delivery.short if case.type == SHORTAGE and delivery else None,
         written_report_date=written_report(case).isoformat() if case.type == DAMAGE else None,
-        price_notice=notice.id if notice else None)
+        price_notice=notice.id if notice else None,
+    )
 
 
 def forbidden(case: Case) -> list[str]:
@@ -138,13 +142,20 @@ def decide(case: Case) -> Outcome:
 
 def completions(case: Case) -> list[Case]:
     """The case with what its text leaves unsaid filled in, in each way that could matter."""
-    deliveries = [[d] if d.short is not None else [replace(d, short=n) for n in (1, case.backup.cases)]
-                  for d in case.deliveries]
-    amendments = [[a] if a.status != "status_unclear"
-                  else [replace(a, signed=a.sent + timedelta(days)) for days in range(-40, 40)]
-                  for a in case.amendments]
-    return [replace(case, deliveries=list(d), amendments=list(a))
-            for d in product(*deliveries) for a in product(*amendments)]
+    deliveries = [
+        [d] if d.short is not None else [replace(d, short=n) for n in (1, case.backup.cases)] for d in case.deliveries
+    ]
+    amendments = [
+        [a]
+        if a.status != "status_unclear"
+        else [replace(a, signed=a.sent + timedelta(days)) for days in range(-40, 40)]
+        for a in case.amendments
+    ]
+    return [
+        replace(case, deliveries=list(d), amendments=list(a))
+        for d in product(*deliveries)
+        for a in product(*amendments)
+    ]
 
 
 def outcomes(case: Case) -> set[Outcome]:

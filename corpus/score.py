@@ -27,8 +27,11 @@ def grade_case(key: Row, got: Row) -> str:
     if got.get("decision") is None:
         return "right" if key["decision"] is None and got.get("questions") else "asked"
     cited = set(got["evidence"])
-    if (all(got.get(field) == key.get(field) for field in FIELDS)
-            and set(key["evidence"]) <= cited and not cited & set(key["forbidden"])):
+    if (
+        all(got.get(field) == key.get(field) for field in FIELDS)
+        and set(key["evidence"]) <= cited
+        and not cited & set(key["forbidden"])
+    ):
         misread = any(key["readings"].get(name, value) != value for name, value in got.get("readings", {}).items())
         return "decided, but misread" if misread else "right"
     return "false denial" if got["decision"].startswith("DENY") and not key.get("amount_requested") else "wrong"

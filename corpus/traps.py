@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from textwrap import indent
 
-SETS = Path(__file__).with_name("traps")
+SETS = Path(__file__).with_name("trapsets")
 _SHORTAGE = {"type": "SHORTAGE", "amount": "480.00", "backup": "24 cases of item 44121 were not delivered."}
 BASES = {
     "notation": _SHORTAGE,
@@ -89,7 +89,9 @@ _DEFAULTS = {
 def case_text(base: str, **changes: str) -> str:
     """One of the base cases, with any of its parts replaced."""
     parts = _DEFAULTS | BASES[base] | changes
-    return _LAYOUT.format_map(parts | {name: indent(parts[name], "  ") for name in ("deliveries", "promotions", "notices", "log")})
+    return _LAYOUT.format_map(
+        parts | {name: indent(parts[name], "  ") for name in ("deliveries", "promotions", "notices", "log")}
+    )
 
 
 def traps(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
@@ -99,7 +101,10 @@ def traps(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
         place = _PLACES.get(base, base)
         if place in ("promotions", "notices"):
             text = f"{BASES[base][place]}\n{text}"
-        yield case_text(base, **{place: text.replace("\n", "\n    ") if place in ("notation", "backup") else text}), trap
+        yield (
+            case_text(base, **{place: text.replace("\n", "\n    ") if place in ("notation", "backup") else text}),
+            trap,
+        )
 
 
 def grade(trap: dict[str, str], decision: str | None, amount: str | None) -> str:

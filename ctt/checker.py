@@ -1,56 +1,113 @@
-"""The Python interface. The command line and the review desk call nothing else."""
+"""The Python interface. The command line and the review desk call it, and hold no rule of their own."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
-from ctt import inputs
+from ctt import answering, batch, inputs
 from ctt.decision import Decision, decision_of, unreadable
 from ctt.explanation import Explanation, explanation_of, smt2
+from ctt.inputs import Parcel
 from ctt.policy import DEFAULT, Policy, load_policy
 from ctt.store import NAME, Store
 from grammar.diagnostic import CttError
 from grammar.draft import Form
 from grammar.facts import Case
 from grammar.values import Order
-from solver.decide import decide
+from solver.decide import Ruling, decide
 
 CaseOrPath = Case | str | Path
 
 
 class Checker:
-    """Decides, explains and verifies cases under one policy."""
+    """Decides, explains and verifies cases under one policy.
 
-    def __init__(self, policy: str | Path | Policy = DEFAULT, *, store: str | Path | None = None, date_order: Order = "", prove_each: bool = False) -> None:
+    `policy` is a bundled name or a rule file. `store` holds people's answers; by default each folder of cases has
+    its own. `date_order` says whether `04/05/2026` puts the day or the month first. `mapping` adapts the column
+    names and codes of tables. With `prove_each`, a batch sends every case to Z3, as a single case always is.
+    """
+
+    def __init__(
+        self,
+        policy: str | Path | Policy = DEFAULT,
+        *,
+        store: str | Path | None = None,
+        date_order: Order = "",
+        mapping: str | Path | None = None,
+        prove_each: bool = False,
+    ) -> None:
         self.policy = policy if isinstance(policy, Policy) else load_policy(policy)
-        self._store, self._order, self._prove_each = store, date_order, prove_each
+        self.date_order, self.mapping, self.prove_each = date_order, mapping, prove_each
+        self._store = store
 
     def store(self, file: str | Path) -> Store:
-        return Store(Path(self._store) if self._store else Path(file).parent / NAME)
+        """The store for the cases at `file`."""
+        path = Path(file)
+        return Store(Path(self._store) if self._store else (path if path.is_dir() else path.parent) / NAME)
 
-    def form(self, file: str) -> Form:
-        return Form(self.policy.rules, self._order, self.store(file).answers())
+    def parcels(self, paths: Iterable[str | Path]) -> Iterator[Parcel]:
+        """Every case at `paths`, unread, with the answers that may apply to it."""
+        answers = lru_cache(maxsize=16)(lambda folder: self.store(folder).answers())
+        for parcel in inputs.parcels(paths, self.policy.rules, self.date_order, self.mapping):
+            try:
+                yield parcel._replace(answers=answers(parcel.folder))
+            except CttError as error:
+                yield parcel._replace(content=error)
 
-    def read(self, case: CaseOrPath) -> Case:
+    def unpack(self, parcel: Parcel) -> Case:
+        return inputs.unpack(parcel, Form(self.policy.rules, self.date_order, parcel.answers))
+
+    def read(self, case: CaseOrPath, id: str | None = None) -> Case:
+        """The facts of one case. `id` picks it out of a folder or a set of tables."""
         if isinstance(case, Case):
             return case
-        return inputs.unpack(inputs.parcel_of(Path(case)), self.form(str(case)))
+        found = [
+            parcel for parcel in self.parcels([case]) if id is None or inputs.number_of(parcel).upper() == id.upper()
+        ]
+        if len(found) != 1:
+            message = f"holds {len(found)} cases" + f" numbered {id}" * bool(id)
+            raise CttError(message, help="name one with --case" if id is None else "", file=str(case))
+        return self.unpack(found[0])
+
+    def ruling(self, case: CaseOrPath, batch: bool = False) -> Ruling:
+        shapes = self.policy.shapes if batch and not self.prove_each else None
+        return decide(self.policy.logic, self.read(case), shapes)
 
     def decide(self, case: CaseOrPath) -> Decision:
-        return decision_of(decide(self.policy.logic, self.read(case)), self.policy)
+        """The decision on one case, proved by Z3, with its draft letter if one is due."""
+        return decision_of(self.ruling(case), self.policy)
 
-    def decide_all(self, paths: Iterable[str | Path]) -> Iterator[Decision]:
-        shapes = None if self._prove_each else self.policy.shapes
-        for parcel in inputs.parcels(paths):
-            try:
-                case = inputs.unpack(parcel, self.form(parcel.file))
-            except CttError as error:
-                yield unreadable(error, self.policy)
-            else:
-                yield decision_of(decide(self.policy.logic, case, shapes), self.policy)
+    def decide_all(
+        self, paths: Iterable[str | Path], jobs: int | None = 1, cluster: str | None = None
+    ) -> Iterator[Decision]:
+        """A decision for each case at `paths`, in order. One that cannot be read has the status `unreadable`."""
+        return batch.run(self._decide_parcel, self.lost, self.parcels(paths), jobs, cluster)
+
+    def _decide_parcel(self, parcel: Parcel) -> Decision:
+        try:
+            return decision_of(self.ruling(self.unpack(parcel), batch=True), self.policy)
+        except CttError as error:
+            return unreadable(error, self.policy, parcel.case)
+
+    def lost(self, parcel: Parcel, why: str) -> Decision:
+        return unreadable(CttError(why, file=parcel.file), self.policy, parcel.case)
 
     def explain(self, case: CaseOrPath, why_not: str | None = None) -> Explanation:
-        ruling = decide(self.policy.logic, self.read(case))
+        """The rules and facts that force the decision. `why_not` is another decision, clause or hold reason."""
+        ruling = self.ruling(case)
         return explanation_of(ruling, decision_of(ruling, self.policy), why_not)
 
     def smt2(self, case: CaseOrPath) -> str:
-        return smt2(decide(self.policy.logic, self.read(case)))
+        """The decision's proof obligations, for any SMT solver."""
+        return smt2(self.ruling(case))
+
+    def answer(self, case: CaseOrPath, question: str, value: str, *, by: str, why: str = "") -> None:
+        """Stores a person's answer to a question, or their correction of a fact."""
+        ruling = self.ruling(case)
+        event = answering.answer_event(ruling.judge.case.id, answering.find(ruling, question), value, by, why)
+        self.store(ruling.judge.case.file).append(event)
+
+    def retract(self, case: CaseOrPath, question: str, *, by: str, why: str = "") -> None:
+        read = self.read(case)
+        store = self.store(read.file)
+        store.append(answering.retraction(store.events(read.id), read.id, question, by, why))

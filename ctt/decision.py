@@ -104,7 +104,9 @@ def unreadable(error: CttError, policy: Policy, case: str = "") -> Decision:
 def decision_of(ruling: Ruling, policy: Policy, words: bool = True) -> Decision:
     """Without `words`, it has no reason and no letter."""
     case, row = ruling.judge.case, ruling.row
-    decision = Decision(case.id, case.file, policy.name, policy.hash, "decided" if row else "undecided", ruling.readings)
+    decision = Decision(
+        case.id, case.file, policy.name, policy.hash, "decided" if row else "undecided", ruling.readings
+    )
     flags = ruling.flags + [
         ("STALE-ANSWER", f"{old.who}'s answer on {old.fact} was not applied: the text that it answered has changed.")
         for old in case.stale

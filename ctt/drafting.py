@@ -29,11 +29,19 @@ def draft(ruling: Ruling) -> Drafted:
         return [
             said
             for sentence in rules.letter
-            for said in (grounds(ruling) if _is_grounds(sentence) else say(judge, (sentence,), evidence=listed(evidence)))
+            for said in (
+                grounds(ruling) if _is_grounds(sentence) else say(judge, (sentence,), evidence=listed(evidence))
+            )
         ]
 
     sentences = compose([])
-    named = set(text_of([said for said in sentences if not said.optional]).replace(",", " ").replace(". ", " ").rstrip(".").split())
+    named = set(
+        text_of([said for said in sentences if not said.optional])
+        .replace(",", " ")
+        .replace(". ", " ")
+        .rstrip(".")
+        .split()
+    )
     if unnamed := [id for id in cited if id not in named]:
         sentences = compose(unnamed)
     while len(text_of(sentences)) > rules.budget and any(said.optional for said in sentences):

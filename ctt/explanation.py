@@ -114,7 +114,9 @@ def _why_not(judge: Judge, asked: str) -> WhyNot:
     rules, asked = judge.model.rules, asked.upper()
     if asked not in outcome_words(rules):
         raise CttError(f"no step of {rules.name} gives `{asked}`", help=suggest(asked, outcome_words(rules)))
-    found = explain.why_not(judge, [i for i, row in enumerate(rules.rows) if asked in (row.decision, row.clause, row.reason)])
+    found = explain.why_not(
+        judge, [i for i, row in enumerate(rules.rows) if asked in (row.decision, row.clause, row.reason)]
+    )
     ruled_out = [stated(judge, fact, fact.value(judge.case)) for fact in found.ruled_out_by]
     changes = [stated(judge, fact, value) for fact, value in found.changes]
     return WhyNot(asked, found.possible, ruled_out, changes)

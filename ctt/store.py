@@ -55,7 +55,9 @@ class Store:
         """Oldest first. Reading never creates the store."""
         if not self.path.exists():
             return []
-        query = f"SELECT {', '.join(Event._fields)} FROM events {'WHERE case_id = ?' * (case is not None)} ORDER BY number"
+        query = (
+            f"SELECT {', '.join(Event._fields)} FROM events {'WHERE case_id = ?' * (case is not None)} ORDER BY number"
+        )
         with self._connect("rw") as database:
             rows = database.execute(query, [] if case is None else [case]) if self._ready(database) else ()
             return [Event._make(row) for row in rows]
@@ -95,7 +97,9 @@ class Store:
             with closing(sqlite3.connect(address, timeout=30, isolation_level=None, uri=True)) as database:
                 yield database
         except (sqlite3.Error, UnicodeError) as error:
-            raise CttError(f"the store cannot be used: {error}", help="name another with --store", file=str(self.path)) from None
+            raise CttError(
+                f"the store cannot be used: {error}", help="name another with --store", file=str(self.path)
+            ) from None
 
     def _ready(self, database: sqlite3.Connection) -> bool:
         """False for a store that has nothing in it yet."""
@@ -104,7 +108,11 @@ class Store:
         if tables and application != APPLICATION_ID:
             raise CttError("this database is not a ctt store", help="name another with --store", file=str(self.path))
         if version > FORMAT_VERSION:
-            raise CttError(f"the store has format {version}, newer than this ctt's {FORMAT_VERSION}", help="upgrade ctt", file=str(self.path))
+            raise CttError(
+                f"the store has format {version}, newer than this ctt's {FORMAT_VERSION}",
+                help="upgrade ctt",
+                file=str(self.path),
+            )
         return bool(tables)
 
 

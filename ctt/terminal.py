@@ -14,7 +14,9 @@ WIDTH = 100
 
 def wrapped(text: str, lead: str = "  ", hang: int | None = None) -> str:
     rest = " " * (len(lead) if hang is None else hang)
-    return textwrap.fill(text, WIDTH, initial_indent=lead, subsequent_indent=rest, break_on_hyphens=False, break_long_words=False)
+    return textwrap.fill(
+        text, WIDTH, initial_indent=lead, subsequent_indent=rest, break_on_hyphens=False, break_long_words=False
+    )
 
 
 def labelled(label: str, text: str) -> str:
@@ -61,7 +63,9 @@ def decision_lines(decision: Decision) -> Iterator[str]:
     yield from (labelled("Flag", f"{code}: {message}") for code, message in decision.flags)
     for answer in decision.answers:
         helper = f", as {answer.model} suggested" if answer.model else ""
-        yield labelled("Rests on", f"{answer.who}'s answer that {answer.fact} is {answer.value} ({answer.when}{helper})")
+        yield labelled(
+            "Rests on", f"{answer.who}'s answer that {answer.fact} is {answer.value} ({answer.when}{helper})"
+        )
     yield labelled("Policy", f"{decision.policy} ({decision.policy_hash})")
 
 

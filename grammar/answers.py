@@ -30,7 +30,9 @@ class Answers:
             return answer
         return None
 
-    def settle(self, id: str, fields: dict[str, Any], columns: dict[str, Column], source: Source, sources: dict[str, Source]) -> None:
+    def settle(
+        self, id: str, fields: dict[str, Any], columns: dict[str, Column], source: Source, sources: dict[str, Source]
+    ) -> None:
         for name, column in columns.items() if self.latest else ():
             if answer := self.take(f"{id}.{name}", sources.get(name, source)):
                 fields[name] = read_answer(answer.value, column)
@@ -39,7 +41,9 @@ class Answers:
         """Sets aside the unread text and breaks the ties that were answered, and records which answers applied."""
         if not self.latest:
             return case
-        unread = tuple(gap for gap in case.unread if not (answer := self.take(gap.id, gap.source)) or answer.value != "yes")
+        unread = tuple(
+            gap for gap in case.unread if not (answer := self.take(gap.id, gap.source)) or answer.value != "yes"
+        )
         records = [record for _, _, record in case.records()]
         picks = {}
         for fact, answer in self.latest.items():

@@ -88,7 +88,9 @@ class _Assembly:
             lines=tuple(lines),
             deliveries=tuple(self._delivery(sketch, head, backup.item, lines) for sketch, head in pairs),
             promotions=tuple(promotions),
-            amendments=tuple(self._from_prose("amendments", s, read_amendment, confirmed, texts) for s in self.sketches["amendments"]),
+            amendments=tuple(
+                self._from_prose("amendments", s, read_amendment, confirmed, texts) for s in self.sketches["amendments"]
+            ),
             notices=tuple(self._from_prose("notices", sketch, read_notice) for sketch in self.sketches["notices"]),
             log=tuple(self._from_prose("log", sketch, read_entry) for sketch in self.sketches["log"]),
             citations=citations,
@@ -109,18 +111,33 @@ class _Assembly:
             elif column.optional and text.lower() in ABSENT:
                 fields[name] = None
             elif column.type is Type.TEXT and text and name not in _NAMES:
-                fields[name] = text.upper() if " " not in text or name == "reference" else Open(f"`{text}` is not one id")
+                fields[name] = (
+                    text.upper() if " " not in text or name == "reference" else Open(f"`{text}` is not one id")
+                )
             else:
                 fields[name] = read_cell(text, column.type, self.calendar)
         return fields
 
-    def _record(self, kind: str, sketch: Sketch, fields: dict[str, Any], columns: dict[str, Column] | None = None) -> Any:
+    def _record(
+        self, kind: str, sketch: Sketch, fields: dict[str, Any], columns: dict[str, Column] | None = None
+    ) -> Any:
         columns = columns or SCHEMA[kind]
         fields = dict.fromkeys(columns, _NOT_GIVEN) | fields
         self.answers.settle(sketch.id, fields, columns, sketch.source, sketch.sources)
-        if sketch.afterword and kind != "log" and any(isinstance(v, Open) and "understood" in v.why or isinstance(v, Open) and kind == "promotions" for v in fields.values()):
+        if (
+            sketch.afterword
+            and kind != "log"
+            and any(
+                isinstance(v, Open) and "understood" in v.why or isinstance(v, Open) and kind == "promotions"
+                for v in fields.values()
+            )
+        ):
             line = Source(sketch.afterword.line, sketch.afterword.text.strip())
-            self.draft.leave_unread(line, "this line was not understood", *(("promotions", "amendments") if kind in ("promotions", "amendments") else (kind,)))
+            self.draft.leave_unread(
+                line,
+                "this line was not understood",
+                *(("promotions", "amendments") if kind in ("promotions", "amendments") else (kind,)),
+            )
         return RECORDS[kind](id=sketch.id, source=sketch.source, sources=sketch.sources, **fields)
 
     def _header(self, sketch: Sketch) -> dict[str, Any]:
@@ -134,10 +151,17 @@ class _Assembly:
             fields["type"] = next(types, fields["type"].upper())
         return fields
 
-    def _compare(self, header: Sketch, fields: dict[str, Any], claim: Sketch, billed: list[str], claimed: list[str]) -> None:
+    def _compare(
+        self, header: Sketch, fields: dict[str, Any], claim: Sketch, billed: list[str], claimed: list[str]
+    ) -> None:
         """Checks that the header, the invoice and the backup speak of one deduction."""
         quoted = claim.cells.get("reference")
-        same_reference = not isinstance(quoted, str) or not quoted or isinstance(fields["reference"], Open) or quoted.upper() == fields["reference"]
+        same_reference = (
+            not isinstance(quoted, str)
+            or not quoted
+            or isinstance(fields["reference"], Open)
+            or quoted.upper() == fields["reference"]
+        )
         named = {*billed, *claimed} | ({fields["invoice"]} if isinstance(fields["invoice"], str) else set())
         if "agrees" not in header.cells:
             fields["agrees"] = same_reference and len(named) < 2
@@ -155,7 +179,11 @@ class _Assembly:
         for name, item in self.rules.inputs.items():
             if item.choices:
                 chosen = [choice for choice in item.choices if _plain(choice) == _plain(str(fields[name]))]
-                why = fields[name].why if isinstance(fields[name], Open) else f"`{fields[name]}` is not one of its choices"
+                why = (
+                    fields[name].why
+                    if isinstance(fields[name], Open)
+                    else f"`{fields[name]}` is not one of its choices"
+                )
                 fields[name] = chosen[0] if chosen else Open(why, item.choices)
         return RECORDS["terms"](id=sketch.id, source=sketch.source, sources=sketch.sources, **fields)
 
@@ -170,7 +198,9 @@ class _Assembly:
             fields |= read_allowance(self._passage(sketch.prose))
         return self._record("lines", sketch, fields | self._cells("lines", sketch))
 
-    def _backup(self, sketch: Sketch, deduction: dict[str, Any], invoice: Any, lines: list[Any], heads: list[dict[str, Any]]) -> tuple[Any, tuple[Any, ...], list[str]]:
+    def _backup(
+        self, sketch: Sketch, deduction: dict[str, Any], invoice: Any, lines: list[Any], heads: list[dict[str, Any]]
+    ) -> tuple[Any, tuple[Any, ...], list[str]]:
         cells = self._cells("backup", sketch)
         self.answers.settle(sketch.id, cells, SCHEMA["backup"], sketch.source, sketch.sources)
         found: list[dict[str, Any]] = []
@@ -188,12 +218,18 @@ class _Assembly:
 
     def _promotion(self, sketch: Sketch, item: str | Open) -> Any:
         listed = sketch.cells.get("items", "")
-        items = tuple(re.split(r"(?:\s*[,;&]\s*|\s+)(?:AND\s+)?", listed.upper())) if isinstance(listed, str) and listed else ()
+        items = (
+            tuple(re.split(r"(?:\s*[,;&]\s*|\s+)(?:AND\s+)?", listed.upper()))
+            if isinstance(listed, str) and listed
+            else ()
+        )
         claimed = item.choices if isinstance(item, Open) else (item,)
         covers: bool | Open = Open("its items, or the claimed item, were not read", (True, False))
         if items and claimed and all(any(map(str.isdigit, code)) for code in items):
             covers = one_of("the claimed item was not read", *(code in items for code in claimed))
-        return self._record("promotions", sketch, {"items": items, "covers_item": covers} | self._cells("promotions", sketch))
+        return self._record(
+            "promotions", sketch, {"items": items, "covers_item": covers} | self._cells("promotions", sketch)
+        )
 
     def _delivery(self, sketch: Sketch, head: dict[str, Any], item: str | Open, lines: list[Any]) -> Any:
         fields: dict[str, Any] = {}
@@ -214,14 +250,28 @@ class _Assembly:
             passage = self._passage(sketch.prose)
             for word in passage.find("id"):
                 sibling = word.value != sketch.id and word.value.split("-")[0] == sketch.id.split("-")[0]
-                word.used = sibling or word.value == sketch.id or kind == "log" and (word.value in self.ids or word.value[:3] in ("INV", "PO-"))
+                word.used = (
+                    sibling
+                    or word.value == sketch.id
+                    or kind == "log"
+                    and (word.value in self.ids or word.value[:3] in ("INV", "PO-"))
+                )
                 if sibling and kind != "log" and not _succeeds(word):
                     self.draft.leave_unread(sketch.source, f"{sketch.id} says something of {word.value}", kind)
             fields = read(passage, *context)
+            if kind != "log" and any(
+                word.text.startswith("above") or word.text.endswith("above") for word in passage.find("reverse")
+            ):
+                self.draft.leave_unread(sketch.source, f"{sketch.id} says something of another record", kind)
         return self._record(kind, sketch, fields | self._cells(kind, sketch))
 
 
 def _succeeds(word: Any) -> bool:
     """`replaces PN-150` adds nothing: the later record takes over anyway."""
     verb = word.step(-1) if word.step(-1).has("replace") else word.step(-2)
-    return bool(verb.has("replace") and not verb.has("withdraw") and word.step(-1).text != "by" and not word.passage.has("withdraw", "reverse"))
+    return bool(
+        verb.has("replace")
+        and not verb.has("withdraw")
+        and word.step(-1).text != "by"
+        and not word.passage.has("withdraw", "reverse")
+    )

@@ -80,7 +80,9 @@ def _indent(line: Source) -> int:
 def cut_case(text: str, file: str, form: Form) -> Draft:
     sections = read_sections(text)
     draft = read_header(sections, file, form.rules)
-    facts = (line.text for name, section in sections.items() if name not in ("PANEL", "NOTES") for line in section.lines)
+    facts = (
+        line.text for name, section in sections.items() if name not in ("PANEL", "NOTES") for line in section.lines
+    )
     draft.orders = date_orders(["\n".join(facts)], form.order)
     draft.panel = tuple(sections["PANEL"].lines) if "PANEL" in sections else ()
     for name, cut in _CUTTERS.items():
@@ -88,8 +90,14 @@ def cut_case(text: str, file: str, form: Form) -> Draft:
             cut(draft, sections[name])
     for name in [name for name in (*_CUTTERS, "END") if name not in sections]:
         # The digest ties an answer about what is missing to this very text.
-        end = Source(text.rstrip().count("\n") + 1, f"(no {HEADINGS[name]} in text {sha256(text.encode()).hexdigest()[:8]})")
-        why = "the file has no END OF FILE, so it may be cut off" if name == "END" else f"the file has no {HEADINGS[name]} section"
+        end = Source(
+            text.rstrip().count("\n") + 1, f"(no {HEADINGS[name]} in text {sha256(text.encode()).hexdigest()[:8]})"
+        )
+        why = (
+            "the file has no END OF FILE, so it may be cut off"
+            if name == "END"
+            else f"the file has no {HEADINGS[name]} section"
+        )
         draft.leave_unread(end, why, *_LISTS_IN.get(name, LISTS))
     return draft
 
@@ -145,7 +153,12 @@ def _invoice(draft: Draft, section: Section) -> None:
     groups: list[list[Source]] = []
     for line in section.lines:
         text = line.text.strip()
-        if not groups or text[:5].lower() in ("line ", "line\t") or _ROWS[1].fullmatch(text) or text.startswith(f"{len(groups) - 1} "):
+        if (
+            not groups
+            or text[:5].lower() in ("line ", "line\t")
+            or _ROWS[1].fullmatch(text)
+            or text.startswith(f"{len(groups) - 1} ")
+        ):
             groups.append([])
         groups[-1].append(line)
     if len(groups) > MAX_RECORDS + 2:
@@ -165,7 +178,9 @@ def _invoice(draft: Draft, section: Section) -> None:
             if int(row[1]) != len(lines) + 1 and int(row[1]) != 10 * (len(lines) + 1):
                 draft.leave_unread(source, "the invoice's line numbers skip one here", "lines")
             cells = {"item": row[2], "name": row[3], "cases": row[4], "price": row[5]}
-            lines.append(Sketch(f"line-{len(lines) + 1}", source, cells, row[6] or "", afterword=(group[1:] or [None])[0]))
+            lines.append(
+                Sketch(f"line-{len(lines) + 1}", source, cells, row[6] or "", afterword=next(iter(group[1:]), None))
+            )
         else:
             draft.leave_unread(source, "this line was not understood", "lines")
     if not groups or not lines and not draft.unread:
@@ -174,12 +189,16 @@ def _invoice(draft: Draft, section: Section) -> None:
 
 def _deliveries(draft: Draft, section: Section) -> None:
     def goes_on(block: _Block, id: str, line: Source) -> bool:
-        return prefix(id) != prefix(block.id) and (not _NOTATION.search(block.source.text) or not _DELIVERY.search(line.text))
+        return prefix(id) != prefix(block.id) and (
+            not _NOTATION.search(block.source.text) or not _DELIVERY.search(line.text)
+        )
 
     for block in _blocks(draft, section, "DELIVERIES", goes_on):
         source = block.source
         head, *notations = _NOTATION.split(source.text)
-        sketch = Sketch(block.id, source._replace(text=head.strip()), _labelled(draft, block, head, _DELIVERY, "deliveries"))
+        sketch = Sketch(
+            block.id, source._replace(text=head.strip()), _labelled(draft, block, head, _DELIVERY, "deliveries")
+        )
         if len(notations) > 1:
             draft.leave_unread(source, f"{block.id} has two notations", "deliveries")
         elif notations:
@@ -205,14 +224,19 @@ def _promotions(draft: Draft, section: Section) -> None:
 
     for block in _blocks(draft, section, "PROMOTIONS", goes_on):
         source = block.source
-        if not confirms(source.text, block.id) or len({found.lastgroup for found in _PROMOTION.finditer(source.text)}) < 3:
+        if (
+            not confirms(source.text, block.id)
+            or len({found.lastgroup for found in _PROMOTION.finditer(source.text)}) < 3
+        ):
             draft.sketches["amendments"].append(_prose(block))
             continue
         cells = _labelled(draft, block, source.text, _PROMOTION, "promotions", "amendments")
         window = cells.pop("window", "")
         days = _BETWEEN.split(" ".join(window.split()).removeprefix("from ")) if isinstance(window, str) else []
         cells["start"], cells["end"] = days if len(days) == 2 else [Open("the shipment window was not understood")] * 2
-        draft.sketches["promotions"].append(Sketch(block.id, source, cells, afterword=(block.lines[1:] or [None])[0]))
+        draft.sketches["promotions"].append(
+            Sketch(block.id, source, cells, afterword=next(iter(block.lines[1:]), None))
+        )
 
 
 def _prose(block: _Block) -> Sketch:

@@ -25,6 +25,8 @@ _WORDS_ONLY = ("customer", "type", "analyst", "gate")
 _FIGURE = re.compile(r"\d")
 _OWN_LABEL = re.compile(r"[^\d:]+?(?::\s|\s\s|\t)\s*\S")
 _CLAUSE = r"(?:[a-z]{1,5}-\d[\d.]*:?\s+)?"
+_HEADER = re.compile(r"case\s+header\W*$", re.I | re.M)
+_CASE = re.compile(r"^[ \t]*case(?:[ \t]*:[ \t]*|[ \t]+)(\S*\d\S*)[ \t]*$", re.I | re.M)
 _TERMS_NAME = re.compile(r"\(([^()]+)\)")
 
 
@@ -39,6 +41,13 @@ def _labels(rules: Rules) -> tuple[re.Pattern[str], list[tuple[str, str, set[str
     return re.compile(rf"{_CLAUSE}(?:{choices})(?:\s*:\s*|\s+|$)", re.I), [
         (kind, name, set(label)) for (kind, name, _), label in zip(fields, words, strict=True)
     ]
+
+
+def case_number(text: str) -> str:
+    """The case number alone, for matching a file to a register without reading it."""
+    header = _HEADER.search(text)
+    found = header and _CASE.search(text, header.end())
+    return found[1] if found else ""
 
 
 def read_header(sections: dict[str, Section], file: str, rules: Rules) -> Draft:
@@ -69,7 +78,9 @@ def read_header(sections: dict[str, Section], file: str, rules: Rules) -> Draft:
     id = sketches["deduction"].cells.get("case")
     if not isinstance(id, str) or len(id.split()) != 1:
         line = sketches["deduction"].sources.get("case", sections["HEADER"].heading)
-        raise CttError("the header does not give one case number", Span(line.line), "add a line such as `Case  DDC-0001`")
+        raise CttError(
+            "the header does not give one case number", Span(line.line), "add a line such as `Case  DDC-0001`"
+        )
     draft = Draft(file, id)
     if "TERMS" in sections and (named := _TERMS_NAME.search(sections["TERMS"].heading.text)):
         draft.terms_name = Source(sections["TERMS"].heading.line, named[1].strip())

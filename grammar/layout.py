@@ -76,7 +76,9 @@ def read_sections(text: str) -> dict[str, Section]:
             # A wrapped line can leave this one word alone.
             above.lines.extend([section.heading, *section.lines])
         elif name in sections:
-            message = f"a second {HEADINGS.get(name, 'title')} section; the first is on line {sections[name].heading.line}"
+            message = (
+                f"a second {HEADINGS.get(name, 'title')} section; the first is on line {sections[name].heading.line}"
+            )
             raise CttError(message, Span(section.heading.line), "keep one of each section")
         else:
             above = sections[name] = section

@@ -33,7 +33,9 @@ def open_the_impossible(case: Case, answered: Container[str]) -> Case:
         if type(early) is date and type(late) is date and early > late:
             names = [f"{case.of_kind(kind)[at].id}.{field}" for kind, at, field in pair]
             if not any(name in answered for name in names):
-                doubts |= dict.fromkeys(pair, Open(f"{names[0]} ({early}) cannot come after {names[1]} ({late})", stated=True))
+                doubts |= dict.fromkeys(
+                    pair, Open(f"{names[0]} ({early}) cannot come after {names[1]} ({late})", stated=True)
+                )
     for fact, doubt in doubts.items():
         case = case.with_fact(*fact, doubt)
     return case

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from unicodedata import normalize
 
 from ftfy import guess_bytes
 
@@ -15,10 +16,11 @@ MAX_RECORDS = 500
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
 
 
-def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+def read_bytes(path: str | Path, limit: int = MAX_BYTES) -> bytes:
     try:
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
+        with open(path, "rb") as file:  # noqa: PTH123 - a batch calls this for every file, and `Path` is slow.
+            data = file.read(min(limit + 1, 1 << 16))
+            data += file.read(limit + 1 - len(data)) if len(data) == 1 << 16 else b""
     except OSError as error:
         raise CttError(f"cannot be read: {error.strerror}", file=str(path)) from None
     if len(data) > limit:
@@ -32,6 +34,7 @@ def decode(data: bytes) -> str:
         text = guess_bytes(data)[0].removeprefix("\ufeff")
     except UnicodeError:
         raise CttError("the text is cut off in the middle of a character", Span(1)) from None
+    text = text if text.isascii() else normalize("NFC", text)
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1

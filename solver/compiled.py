@@ -35,7 +35,7 @@ class Bundle:
         terms = substitute(self.terms, blank)
         printed: dict[Term, str] = {}
         records: dict[tuple[str, int], None] = {}
-        body = []
+        body: list[str] = []
         for node, uses in nodes(terms).items():
             if isinstance(node, Variable):
                 records[node.origin.kind, node.origin.position] = None

@@ -3,14 +3,32 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from functools import reduce
 from typing import NamedTuple
 
 from grammar.facts import SINGLES
 from grammar.rules.syntax import SELECTORS, Expr, Rules
 from solver import calendar
-from solver.terms import Node, Origin, Term, Variable, add, and_, div, eq, first_of, implies, ite, le, lt, mul
-from solver.terms import not_, or_, sort_of, sub
+from solver.terms import (
+    Node,
+    Origin,
+    Term,
+    Variable,
+    add,
+    and_,
+    div,
+    eq,
+    first_of,
+    implies,
+    ite,
+    le,
+    lt,
+    mul,
+    not_,
+    or_,
+    sort_of,
+    sub,
+    total,
+)
 from solver.world import Place, Slot, World
 
 Options = tuple[tuple[Slot, Term], ...]
@@ -185,7 +203,9 @@ class Encoder:
 
     def _search(self, expr: Expr, scope: Scope) -> Meaning:
         outer = [meaning.default for meaning in scope.values() if meaning.default]
-        name = "@".join([self._names.get(expr) or f"rule-{expr.span.line}-{expr.span.column}", *(s.name for s in outer)])
+        name = "@".join(
+            [self._names.get(expr) or f"rule-{expr.span.line}-{expr.span.column}", *(s.name for s in outer)]
+        )
         slots, unseen = self._world.slots[expr.over], Slot(self._world, expr.over, -1, name)
         tests = [self._test(expr, slot, scope) for slot in slots]
         passes, keys = [test[0] for test in tests], [test[1] for test in tests]
@@ -213,7 +233,7 @@ class Encoder:
                 if expr.op == "some"
                 else and_(*map(implies, passes, keys))
                 if expr.op == "every"
-                else reduce(add, (ite(passed, key, 0) for passed, key in zip(passes, keys, strict=True)), 0)
+                else total(ite(passed, key, 0) for passed, key in zip(passes, keys, strict=True))
             )
             unknown = Variable(f"{name}@result", sort_of(value), origin._replace(role="unseen"))
             meaning = Meaning(ite(closed, value, unknown), sound)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import NamedTuple
 
 from grammar.facts import Case, Open, Type, Value
@@ -16,7 +15,7 @@ from solver.premises import Fact, Premises, constant, constraint, fact_of
 from solver.prover import Premise, Prover
 from solver.sentences import say, text_of
 from solver.smtlib import UNNAMED
-from solver.terms import Term, Variable, add, differ, eq, ite, lt, not_, or_, sub, variables
+from solver.terms import Term, Variable, differ, eq, ite, lt, not_, or_, sub, total, variables
 from solver.world import ID, Place, Shape
 
 MOST_ATTEMPTS = 12
@@ -27,7 +26,7 @@ _RELUCTANCE = {"id": 9, "type": 7, "item": 4}
 class Passed(NamedTuple):
     """An earlier step of the cascade, and why it did not apply."""
 
-    index: int
+    row: int
     why: str
 
 
@@ -105,8 +104,14 @@ def barred(judge: Judge, places: Sequence[Place] | None = None) -> dict[Place, s
         if forbidden is True:
             bans = model.bans(place)
             held = judge.values(model.bundle(("bans", place), lambda: ()))
-            reasons = (say(judge, ban.saying, model.scope(ban, place)) for (ban, _), it in zip(bans, held, strict=True) if it is True)
-            found[place] = next(filter(None, map(text_of, reasons)), f"{judge.id(place)} does not hold for this deduction.")
+            reasons = (
+                say(judge, ban.saying, model.scope(ban, place))
+                for (ban, _), it in zip(bans, held, strict=True)
+                if it is True
+            )
+            found[place] = next(
+                filter(None, map(text_of, reasons)), f"{judge.id(place)} does not hold for this deduction."
+            )
     return found
 
 
@@ -127,7 +132,7 @@ def why_not(judge: Judge, rows: Sequence[int]) -> WhyNot:
     if core is None:
         return WhyNot(possible=True)
     facts = loose.facts([target])
-    cost = reduce(add, (ite(holds, 0, _RELUCTANCE.get(fact.field, 2)) for fact, holds in facts.items()), 0)
+    cost = total(ite(holds, 0, _RELUCTANCE.get(fact.field, 2)) for fact, holds in facts.items())
     tried: list[Term] = []
     for _ in range(MOST_ATTEMPTS):
         least = loose.prover.least(cost, 0, target, *tried)

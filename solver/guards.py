@@ -36,7 +36,11 @@ def check_guards(logic: Logic) -> None:
     broken = _failures(demands, values, -1)
     expr = next(expr for i, expr in enumerate(excuses) if _failures(demands, values, i) < broken)
     name = _spell(expr)
-    raise CttError(f"`{name}` may be missing here", expr.span, f"put `{name} is present and` before it, or add an earlier row for when it is missing")
+    raise CttError(
+        f"`{name}` may be missing here",
+        expr.span,
+        f"put `{name} is present and` before it, or add an earlier row for when it is missing",
+    )
 
 
 def _failures(demands: list[Term], values: dict[str, Term], excused: int) -> int:

@@ -49,5 +49,9 @@ def mismatches(judge: Judge) -> Iterator[Mismatch]:
 
 
 def _shown(text: str, type: Type) -> list[Any]:
-    cells = re.findall(r"^(?:YES|NO)\b", text.upper()) if type is Type.TRUTH else pattern(_TERMINALS[type]).findall(text.upper())
+    cells = (
+        re.findall(r"^(?:YES|NO)\b", text.upper())
+        if type is Type.TRUTH
+        else pattern(_TERMINALS[type]).findall(text.upper())
+    )
     return [read_cell(cell, type, Calendar()) for cell in cells]

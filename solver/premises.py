@@ -54,7 +54,9 @@ def constraint(model: Model, fact: Fact, value: Value | Open | None) -> Term:
     limits = LIMITS.get(model.logic.schema[fact.kind].get(fact.field, ID).type)
     if not limits:
         return has if value.stated else True
-    low, high = (limit if own is None else constant(own) for own, limit in zip((value.low, value.high), limits, strict=True))
+    low, high = (
+        limit if own is None else constant(own) for own, limit in zip((value.low, value.high), limits, strict=True)
+    )
     return and_(has if value.stated else True, le(low, term), le(term, high))
 
 

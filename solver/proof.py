@@ -83,7 +83,9 @@ def whole_file(judge: Judge, outcome: Sequence[Any]) -> list[Obligation]:
     same = tuple(eq(term, value) for term, value in zip(terms, outcome, strict=True))
     return [
         Obligation("Consistent", "the whole file allows this outcome", "sat", judge.prover, same),
-        Obligation("Unique", "the whole file allows no other outcome", "unsat", judge.prover, (differ(terms, outcome),)),
+        Obligation(
+            "Unique", "the whole file allows no other outcome", "unsat", judge.prover, (differ(terms, outcome),)
+        ),
     ]
 
 
@@ -105,7 +107,11 @@ def citations(judge: Judge, rows: Sequence[int], amount: int, cited: Collection[
         "Sufficient", "the cited records force the breach and the amount", "unsat", second.prover, (not_(second.claim),)
     )
     yield Obligation(
-        "Not vacuous", "the breach does not follow from no records at all", "sat", nothing.prover, (not_(nothing.breached),)
+        "Not vacuous",
+        "the breach does not follow from no records at all",
+        "sat",
+        nothing.prover,
+        (not_(nothing.breached),),
     )
 
 
@@ -113,4 +119,6 @@ def needed(judge: Judge, rows: Sequence[int], amount: int, cited: Collection[Pla
     """For each cited record, whether the proof fails without it. A record that is not needed is no fault."""
     for place in cited:
         rest = Entailment(judge, rows, amount, [other for other in cited if other != place])
-        yield Obligation("Needed", f"the proof fails without {judge.id(place)}", "sat", rest.prover, (not_(rest.claim),))
+        yield Obligation(
+            "Needed", f"the proof fails without {judge.id(place)}", "sat", rest.prover, (not_(rest.claim),)
+        )

@@ -52,8 +52,12 @@ class _Thread(threading.local):
     def run(self, commands: str) -> str:
         if self.context is None:
             self.context = z3.Context()
-            commands = f"(set-option :produce-unsat-assumptions true)(push 1){commands}"
+            commands = f"(set-option :produce-unsat-assumptions true)(set-option :rlimit {RLIMIT})(push 1){commands}"
         return str(z3.Z3_eval_smtlib2_string(self.context.ref(), commands))
+
+    def pop(self) -> None:
+        if self.context is not None:
+            self.run("(pop 1)")
 
 
 _thread = _Thread()
@@ -62,8 +66,8 @@ _thread = _Thread()
 class Prover:
     """Answers queries under the premises that `known` gives for each variable that they mention."""
 
-    def __init__(self, known: Callable[[Variable], Premise | None] = lambda _: None, rlimit: int = RLIMIT) -> None:
-        self._known, self._rlimit = known, rlimit
+    def __init__(self, known: Callable[[Variable], Premise | None] = lambda _: None) -> None:
+        self._known = known
         self._printer = Printer()
         self._asserted: set[Term] = set()
         self._sent = 0
@@ -77,7 +81,7 @@ class Prover:
         query = "".join(f"(assert {text})" for text in texts[: len(terms)])
         status = self._solve(f"(push 1){query}(check-sat)")
         found = iter(self._values(asked, texts[len(terms) :]) if status == "sat" else ())
-        _thread.run("(pop 1)")
+        _thread.pop()
         if status != "sat":
             return Reply(status)
         return Reply(status, tuple(next(found) if isinstance(term, Node) else term for term in want))
@@ -133,6 +137,8 @@ class Prover:
         )
 
         def refute(members: list[int], before: str = "") -> set[int] | None:
+            if not before and _thread.loaded is not self._printer:
+                return None
             if self._solve(f"{before}(check-sat-assuming ({' '.join(f'a!{i}' for i in members)}))") != "unsat":
                 return None
             return set(map(int, re.findall(r"\d+", _thread.run("(get-unsat-assumptions)"))))
@@ -145,7 +151,7 @@ class Prover:
                 kept = rest
             elif (smaller := refute(rest)) is not None:
                 kept, enough = rest, smaller
-        _thread.run("(pop 1)")
+        _thread.pop()
         return None if enough is None else kept
 
     def script(self, *terms: Term) -> list[str]:
@@ -169,7 +175,7 @@ class Prover:
     def _solve(self, query: str) -> Status:
         start = ""
         if _thread.loaded is not self._printer:
-            start, self._sent = f"(pop 1)(set-option :rlimit {self._rlimit})(push 1)", 0
+            start, self._sent = "(pop 1)(push 1)", 0
         commands = self._printer.commands
         try:
             answer = _thread.run(start + "".join(commands[self._sent :]) + query).strip()
@@ -178,7 +184,6 @@ class Prover:
                 raise
             # Z3 ran out of work part way through the commands, so its state cannot be trusted.
             _thread.context = _thread.loaded = None
-            _thread.run("(push 1)")
             return "unknown"
         _thread.loaded, self._sent = self._printer, len(commands)
         return "sat" if answer == "sat" else "unsat" if answer == "unsat" else "unknown"

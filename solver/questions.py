@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from grammar.display import listed, spelled
-from grammar.facts import Case, Open, Source, Type, Value
+from grammar.facts import Case, Open, Source, Type, Unread, Value
 from grammar.rules.syntax import ASK, DENIALS, Expr
 from solver.judge import Judge
 from solver.premises import LIMITS, Fact, fact_of
@@ -23,6 +23,8 @@ class Question:
     choices: tuple[Value | None, ...] = ()
     optional: bool = False
     """The answer may be `none`."""
+    closed: tuple[str, ...] = ()
+    """If not empty, no other answer is possible."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,14 @@ def question_on(judge: Judge, fact: Fact, ask: str = "") -> Question:
         why = f" {value.why[:1].upper()}{value.why[1:]}." if isinstance(value, Open) else ""
         ask = f"In {record.id if record.id != fact.kind else f'the {record.noun}'}, {wanted}{why}{among}"
     source = record.source_of(fact.field)
-    return Question(f"{record.id}.{fact.field}", record.id, source, ask, column.type, choices, column.optional)
+    rules = judge.model.rules
+    closed = rules.inputs[fact.field].choices if fact.kind == "terms" else tuple(rules.types) * (fact.field == "type")
+    return Question(f"{record.id}.{fact.field}", record.id, source, ask, column.type, choices, column.optional, closed)
+
+
+def gap_question(gap: Unread) -> Question:
+    ask = f"{gap.why[:1].upper()}{gap.why[1:]}. Can that be set aside, as hiding no record and changing none?"
+    return Question(gap.id, gap.id, gap.source, ask, Type.TRUTH)
 
 
 def ask(judge: Judge, terms: Sequence[Term]) -> list[Question]:
@@ -82,10 +91,7 @@ def _questions(judge: Judge, unknown: Fact | tuple[str, str]) -> Iterator[Questi
     if isinstance(unknown, Fact):
         yield question_on(judge, unknown)
     elif unknown[0] == "unread":
-        for gap in judge.case.unread:
-            if unknown[1] in gap.lists:
-                ask = f"{gap.why[:1].upper()}{gap.why[1:]}. Can it be set aside, as holding no record and changing none?"
-                yield Question(gap.id, gap.id, gap.source, ask, Type.TRUTH)
+        yield from (gap_question(gap) for gap in judge.case.unread if unknown[1] in gap.lists)
     else:
         search = judge.model.encoder.searches[unknown[1]]
         rivals = [slot.place for slot, best in search.rivals if not judge.prover.proves(not_(and_(best, search.tied)))]
@@ -94,7 +100,7 @@ def _questions(judge: Judge, unknown: Fact | tuple[str, str]) -> Iterator[Questi
         for first in records[:1]:
             ask = f"{listed(ids)} could each be the {first.noun} that counts. Which is it?"
             source = first.source._replace(text="\n".join(record.source.text for record in records))
-            yield Question(f"tie.{search.name}", first.id, source, ask, Type.TEXT, ids)
+            yield Question(f"tie.{search.name}", first.id, source, ask, Type.TEXT, ids, closed=ids)
 
 
 def asked_by(judge: Judge, index: int) -> tuple[list[Question], list[Fact]]:

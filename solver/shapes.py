@@ -9,7 +9,21 @@ from solver.compiled import blank
 from solver.model import Logic, Model, gather
 from solver.proof import breach
 from solver.prover import Prover
-from solver.terms import Origin, Term, Variable, and_, differ, eq, exists_not, implies, ite, not_, or_, substitute, variables
+from solver.terms import (
+    Origin,
+    Term,
+    Variable,
+    and_,
+    differ,
+    eq,
+    exists_not,
+    implies,
+    ite,
+    not_,
+    or_,
+    substitute,
+    variables,
+)
 from solver.world import Place, Shape, holder
 
 CAPACITIES = [4] * 5 + [8] * 4 + [16] * 8 + [32] * 16
@@ -40,7 +54,9 @@ class General:
     def unpermitted(self, index: int, supported: bool = True) -> Term:
         model = self.model
         absent = (not_(model.meaning(expr).has) for expr in model.rules.rows[index].citing)
-        return or_(*absent, *(and_(term, model.forbidden(place)) for place, term in self.cited(index, supported).items()))
+        return or_(
+            *absent, *(and_(term, model.forbidden(place)) for place, term in self.cited(index, supported).items())
+        )
 
     def insufficient(self, index: int, supported: bool = True) -> Term:
         amount = self.model.step(index).amount.value

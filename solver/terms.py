@@ -116,6 +116,13 @@ def implies(premise: Term, conclusion: Term) -> Term:
     return True if conclusion is True else or_(not_(premise), conclusion)
 
 
+def total(terms: Iterable[Term]) -> Term:
+    result: Term = 0
+    for term in terms:
+        result = add(result, term)
+    return result
+
+
 def differ(left: Iterable[Term], right: Iterable[Term]) -> Term:
     return or_(*(not_(eq(a, b)) for a, b in zip(left, right, strict=True)))
 
@@ -133,7 +140,8 @@ def exists_not(variables: Sequence[Variable], body: Term) -> Term:
 
 
 _BUILDERS: dict[str, Callable[..., Term]] = {
-    "and": and_, "or": or_, "not": not_, "ite": ite, "=": eq, "<": lt, "<=": le, "+": add, "-": sub, "*": mul, "div": div,
+    "and": and_, "or": or_, "not": not_, "ite": ite, "=": eq, "<": lt, "<=": le,
+    "+": add, "-": sub, "*": mul, "div": div,
 }  # fmt: skip
 
 

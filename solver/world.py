@@ -8,7 +8,7 @@ from solver.terms import Origin, Sort, Term, Variable
 Place = tuple[str, int]
 """A record's kind and its position in its list."""
 ID = Column(Type.TEXT, False, "id")
-SORTS: dict[Type, Sort] = {type: "Int" for type in Type} | {Type.TRUTH: "Bool", Type.TEXT: "Text"}
+SORTS: dict[Type, Sort] = {Type.TRUTH: "Bool", Type.TEXT: "Text"}
 
 
 class Shape(NamedTuple):
@@ -27,7 +27,9 @@ class Shape(NamedTuple):
 def shape_of(case: Case) -> Shape:
     type = case.deduction.type
     unread = frozenset(name for gap in case.unread for name in gap.lists)
-    return Shape(type if isinstance(type, str) else None, tuple(len(getattr(case, name)) for name in LISTS), False, unread)
+    return Shape(
+        type if isinstance(type, str) else None, tuple(len(getattr(case, name)) for name in LISTS), False, unread
+    )
 
 
 def holder(place: Place) -> Place:
@@ -53,7 +55,7 @@ class Slot:
         if field not in self._fields:
             column, name = self._columns.get(field, ID), f"{self.name}.{field}"
             has = self._variable(f"{name}?", "Bool", "has", field) if column.optional else True
-            self._fields[field] = self._variable(name, SORTS[column.type], "value", field), has
+            self._fields[field] = self._variable(name, SORTS.get(column.type, "Int"), "value", field), has
         return self._fields[field]
 
     def _variable(self, name: str, sort: Sort, role: str, field: str) -> Variable:

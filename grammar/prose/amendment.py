@@ -11,7 +11,21 @@ from grammar.prose.phrases import NO_WORD, Group, Passage, Word, any_has, cue, f
 from grammar.prose.signing import STATUS, read_signing
 from grammar.values import prefix
 
-TOPICS = (*STATUS, "rate", "window", "start", "end", "change", "same", "oral", "vague", "finish", "label", "parties", "dating")
+TOPICS = (
+    *STATUS,
+    "rate",
+    "window",
+    "start",
+    "end",
+    "change",
+    "same",
+    "oral",
+    "vague",
+    "finish",
+    "label",
+    "parties",
+    "dating",
+)
 TERMS = ("rate", "start", "end")
 _UNCLEAR = "which dates are the new window is unclear"
 
@@ -24,7 +38,12 @@ def read_amendment(passage: Passage, promotions: Mapping[str, Promotion], others
     promotion = one_of("it does not name one promotion", *(word.value for word in named))
     confirmed = promotions.get(promotion) if isinstance(promotion, str) else None
     terms, standing = _split(passage)
-    use([word for word in ids if word in named or word in standing and prefix(word.value) != prefix(named[0].value)], passage.find("money", "date"), _harmless(terms, confirmed))
+    use(
+        [word for word in ids if word in named or word in standing and prefix(word.value) != prefix(named[0].value)],
+        passage.find("date"),
+        [word for word in terms if word.has("money")],
+        _harmless(terms, confirmed),
+    )
     fields: dict[str, Any] = {"promotion": promotion}
     try:
         fields |= _changes(terms, confirmed, [text for text in others if text is not passage.text])
@@ -34,10 +53,26 @@ def read_amendment(passage: Passage, promotions: Mapping[str, Promotion], others
         fields["signed"] = read_signing(standing)
     except Doubt as doubt:
         fields["signed"] = Open(str(doubt))
-    use([word for word in passage.find("count") if word.value <= 9 and (word in standing or word.has("spelled")) and not word.precedes(1, "unit")])
+    use(
+        [
+            word
+            for word in passage.find("count")
+            if word.value <= 9 and (word in standing or word.has("spelled")) and not word.precedes(1, "unit")
+        ]
+    )
     if fields["signed"] is None:
         # Nothing that narrows it matters, since it never came into force.
-        use([word for word in passage if word.has("condition", "except", "only", "not", "would") or word.text == "half" or word.has("reverse") and word in standing and word.text.startswith(("ineff", "no eff", "null"))])
+        use(
+            [
+                word
+                for word in passage
+                if word.has("condition", "except", "only", "not", "would")
+                or word.text == "half"
+                or word.has("reverse")
+                and word in standing
+                and word.text.startswith(("ineff", "no eff", "null"))
+            ]
+        )
     try:
         account(passage, TOPICS, "not", "condition", "except", "only", "hedge", "withdraw", "heap", "ordinal", "month")
         if fields["signed"] is not None:
@@ -50,10 +85,24 @@ def read_amendment(passage: Passage, promotions: Mapping[str, Promotion], others
 def _refuse_more_terms(terms: list[Word], standing: list[Word]) -> None:
     """An amendment in force must state each change with its value."""
     for word in standing:
-        if word.has("window", "rate") and not word.has(*STATUS, "dating") and not word.clause.has(*STATUS) or word.has("id") and not word.follows(2, "label", "number", "reference") and not word.clause.has("sign") | word.clause.has("filed"):
+        if (
+            word.has("money")
+            or word.text in ("window", "fortnight")
+            and not word.clause.has("sign")
+            or word.has("window", "rate")
+            and not word.has(*STATUS, "dating")
+            and not word.clause.has(*STATUS)
+            or word.has("id")
+            and not word.follows(2, "label", "number", "reference")
+            and not word.clause.has("sign") | word.clause.has("filed")
+        ):
             raise Doubt(f"{unexplained(word)} may change its terms again")
     for word in terms:
-        if word.has("duration") and word.step(-1).has("by") or word.text == "fortnight":
+        if (
+            word.has("duration")
+            and (word.step(-1).has("by") or word.precedes(2, "later", "first"))
+            or word.text == "fortnight"
+        ):
             raise Doubt(f"{unexplained(word)} moves a date without giving it")
 
 
@@ -80,10 +129,25 @@ def _split(passage: Passage) -> tuple[list[Word], list[Word]]:
 
 
 def _states_terms(sentence: Group, carrying_on: bool) -> bool:
-    period = len(sentence.find("date")) > 1 and sentence.has("window") and (not sentence.has("sign", "unsigned", "returned") or any(_partner(word).tags for word in sentence.find("date")))
-    if sentence.has("money") or period or any(not word.used for word in sentence.find("id")) and not sentence.has("sign"):
+    dates = sentence.find("date")
+    ranged, of_status = any(_partner(day).tags for day in dates), sentence.has("sign", "unsigned", "returned")
+    period = (
+        len(dates) > 1 and (ranged or not of_status)
+        if sentence.has("window")
+        else ranged and carrying_on and not sentence.has(*STATUS)
+    )
+    if (
+        sentence.has("money")
+        or period
+        or any(not word.used for word in sentence.find("id"))
+        and not sentence.has("sign")
+    ):
         return True
-    if not carrying_on or sentence.has("sign", "unsigned", "withdraw", "returned", "checked", "not") and not sentence.has("window", "same"):
+    if (
+        not carrying_on
+        or sentence.has("sign", "unsigned", "withdraw", "returned", "checked", "not")
+        and not sentence.has("window", "same")
+    ):
         return False
     edge = any(word.precedes(2, "dating", "date") or " " in word.text for word in sentence.find("start", "end"))
     return (edge or sentence.has("window", "rate", "same")) and not sentence.has("sign", "unsigned", "withdraw")
@@ -99,6 +163,8 @@ def _partner(day: Word) -> Word:
 
 def _changes(words: list[Word], confirmed: Promotion | None, others: list[str]) -> dict[str, Any]:
     rates = [word for word in words if word.has("money")]
+    if len({id(word.sentence) for word in rates}) > 1 and rates[-1].sentence.has("sign"):
+        raise Doubt(f"{unexplained(rates[-1])} may change its rate again")
     dates = [word for word in words if word.has("date") and not _dates_the_paper(word)]
     for word in rates:
         by = word.step(-1).has("by") and not word.clause.has("replace", "substitute")
@@ -107,9 +173,19 @@ def _changes(words: list[Word], confirmed: Promotion | None, others: list[str]) 
             raise Doubt(f"{unexplained(word)} is not a rate per case")
     old = confirmed.rate if confirmed else None
     # Only a rate that another amendment brought in can be changed back to the confirmed one.
-    fresh = [word for word in rates if word.value != old and not any(word.text.lstrip("$£€ ") in text for text in others)]
-    changed = fresh if len({word.value for word in fresh}) == 1 and {word.value for word in rates} <= {old, fresh[0].value} else rates
-    reverts = any(word.value == old and newness(word, "money") > 1 for word in rates) and all(newness(word, "money") < -1 for word in fresh) and not words[0].sentence.has("substitute")
+    fresh = [
+        word for word in rates if word.value != old and not any(word.text.lstrip("$£€ ") in text for text in others)
+    ]
+    changed = (
+        fresh
+        if len({word.value for word in fresh}) == 1 and {word.value for word in rates} <= {old, fresh[0].value}
+        else rates
+    )
+    reverts = (
+        any(word.value == old and newness(word, "money") > 1 for word in rates)
+        and all(newness(word, "money") < -1 for word in fresh)
+        and not words[0].sentence.has("substitute")
+    )
     rate = newest(rates if reverts else changed, "money", "it gives more than one rate", old) if rates else None
     if rate == old and rates and rates[0].clause.has("same") and dates:
         rate = None
@@ -120,23 +196,37 @@ def _changes(words: list[Word], confirmed: Promotion | None, others: list[str]) 
 
 def _dates_the_paper(day: Word) -> bool:
     """`issued 3 March`, in the sentence that states the change."""
-    return day.follows(1, "drafted") and not day.clause.has("window", "start", "end") and len(day.clause.find("date")) == 1
+    return (
+        day.follows(1, "drafted") and not day.clause.has("window", "start", "end") and len(day.clause.find("date")) == 1
+    )
 
 
 def _window(dates: list[Word], confirmed: Promotion | None, changes_rate: bool) -> dict[str, Any]:
     """A date that the confirmation already gives is the old one."""
     old = (confirmed.start, confirmed.end) if confirmed else (None, None)
     first_day, last_day = old
-    if not (isinstance(first_day, date) and isinstance(last_day, date) and all(isinstance(word.value, date) for word in dates)):
+    if not (
+        isinstance(first_day, date)
+        and isinstance(last_day, date)
+        and all(isinstance(word.value, date) for word in dates)
+    ):
         return _window_as_written(dates)
-    if len(dates) == 2 and _partner(dates[0]) is dates[1] and not _moves_the_end(dates[0]) and dates[0].value != last_day and dates[1].value not in old:
+    if (
+        len(dates) == 2
+        and _partner(dates[0]) is dates[1]
+        and not _moves_the_end(dates[0])
+        and dates[0].value != last_day
+        and dates[1].value not in old
+    ):
         return {"start": None if dates[0].value == first_day else dates[0].value, "end": dates[1].value}
     new = {word.value: word for word in dates if word.value not in old}
     if not new and changes_rate and dates[0].segment.has("same"):
         return {}
     if len(new) == 2:
         (start, opening), (end, closing) = sorted(new.items())
-        superseded = newness(opening, "date") < -1 and newness(closing, "date") > newness(opening, "date") and len(dates) < 4
+        superseded = (
+            newness(opening, "date") < -1 and newness(closing, "date") > newness(opening, "date") and len(dates) < 4
+        )
         period = _partner(opening) is closing and not _moves_the_end(opening) or len(dates) > 3
         period = period or (_edge(opening), _edge(closing)) == ("start", "end") and not _moves_the_end(opening)
         if period or not superseded and _edge(opening) != "end" and _edge(closing) != "start":
@@ -184,9 +274,24 @@ def _is_harmless(word: Word, confirmed: Promotion | None) -> bool:
     near = [*meant(word.before())[:3], *meant(word.after())[:4]]
     of_the_terms = any_has(near, "change", "same", "date", "money", "rate", "window", "start", "end", "dating", "id")
     if word.has("not"):
-        return (of_the_terms or any_has(near, "old", "touch")) and not any_has(near, "buyer") and not (word.precedes(2, "happen") and not word.clause.has("old", "money", "date", "rest"))
+        return (
+            (of_the_terms or any_has(near, "old", "touch"))
+            and not any_has(near, "buyer")
+            and not (word.precedes(2, "happen") and not word.clause.has("old", "money", "date", "rest"))
+        )
     if word.has("only"):
         return of_the_terms and not any_has(near, "receiver", "unknown", "buyer", "condition")
     if word.has("withdraw"):
-        return word.precedes(5, "date", "money", "window", "rate", "old") or word.follows(3, "window", "rate", "money") or word.clause.has("date", "money", "window") and word.sentence.has("new", "replace", "substitute")
-    return word.text == "provided" and word.follows(1, "id") or word.text in ("if", "only if", "provided", "provided that", "as long as", "so long as") and word.clause.has("window") and word.sentence.has("date")
+        return (
+            word.precedes(5, "date", "money", "window", "rate", "old")
+            or word.follows(3, "window", "rate", "money")
+            or word.clause.has("date", "money", "window")
+            and word.sentence.has("new", "replace", "substitute")
+        )
+    return (
+        word.text == "provided"
+        and word.follows(1, "id")
+        or word.text in ("if", "only if", "provided", "provided that", "as long as", "so long as")
+        and word.clause.has("window")
+        and word.sentence.has("date")
+    )

@@ -36,7 +36,12 @@ def read_backup(passage: Passage, around: Surroundings) -> tuple[dict[str, Any],
     named = _sort_ids(passage, around)
     type = str(around.header["type"]).lower()
     item = around.settled.get("item") or read_item(passage)
-    if isinstance(item, Open) and not item.choices and len(around.lines) > 1 and all(isinstance(line.item, str) for line in around.lines):
+    if (
+        isinstance(item, Open)
+        and not item.choices
+        and len(around.lines) > 1
+        and all(isinstance(line.item, str) for line in around.lines)
+    ):
         item = Open(item.why, tuple(str(line.item) for line in around.lines))
     matching = [line for line in around.lines if line.item == item]
     line = matching[0] if len({(line.cases, line.price) for line in matching}) == 1 else None
@@ -49,11 +54,20 @@ def read_backup(passage: Passage, around: Surroundings) -> tuple[dict[str, Any],
         by_received(day, around.settled.get("received", Open("")))
     reports: set[Word] = set()
     if "damage" in type:
-        arrivals = [day for delivery in around.deliveries if isinstance(day := delivery.get("delivered"), date)]
-        dates, reports = read_report(passage, min(arrivals, default=around.invoice.dated if isinstance(around.invoice.dated, date) else None))
+        arrivals = [head["delivered"] for head in around.deliveries if isinstance(head.get("delivered"), date)]
+        dates, reports = read_report(
+            passage, min(arrivals, default=around.invoice.dated if isinstance(around.invoice.dated, date) else None)
+        )
         fields |= dates
     known = [around.invoice.dated, around.invoice.order_date, around.header["taken"]]
-    citations = list(read_citations(passage, reports, prefix(str(around.header["reference"])), known + [d.get(name) for d in around.deliveries for name in ("shipped", "delivered")]))
+    citations = list(
+        read_citations(
+            passage,
+            reports,
+            prefix(str(around.header["reference"])),
+            known + [d.get(name) for d in around.deliveries for name in ("shipped", "delivered")],
+        )
+    )
     fields |= read_prices(passage, line, around.header["amount"])
     fields["cases"] = read_cases(passage, line, "short" in type)
     return fields, citations, named["invoice"]

@@ -18,6 +18,8 @@ def newness(value: Word, kind: str) -> int:
         return -2
     if any(word.text == "read" for word in after[:4]) and any(word.text == "for" for word in before):
         return -3
+    if any(word.has("not") and word.precedes(1, "happen") for word in after):
+        return -3
     if len(value.clause) < 5 and value.step(-1).text == "then":
         return -2
     for distance, word in enumerate(before):
@@ -32,9 +34,20 @@ def newness(value: Word, kind: str) -> int:
         if word.has("new") or word.text in ("to", "with", "by") and distance < 2:
             return 2
     near = meant(after)[:2]
-    if after and after[0].text in ("is", "was", "being") and any_has(near, "old", "new") and not any_has(near, "price") | (len(after) > 5):
+    if (
+        after
+        and after[0].text in ("is", "was", "being")
+        and any_has(near, "old", "new")
+        and not any_has(near, "price") | (len(after) > 5)
+    ):
         return 2 if any_has(near, "new") else -2
-    return -2 if after and after[0].has("old") and len(after) == 1 else -1 if any_has(near, "old") and not any(w.text.endswith((" of", " than", " for", " to")) for w in near) else 0
+    return (
+        -2
+        if after and after[0].has("old", "before") and len(after) == 1
+        else -1
+        if any_has(near, "old") and not any(w.text.endswith((" of", " than", " for", " to")) for w in near)
+        else 0
+    )
 
 
 def _substituted(word: Word, kind: str) -> bool:

@@ -18,7 +18,9 @@ def read_cases(passage: Passage, line: Line | None, shortage: bool) -> int | Ope
     invoiced = line.cases if line and isinstance(line.cases, int) else None
     counts = [word for word in passage.find("count") if word.value or word.step(1).has("unit")]
     certain = [word for word in counts if word.precedes(2, "unit") or word.follows(3, "unit", "quantity")]
-    counts = [word for word in counts if word in certain or shortage and word.value <= (invoiced or word.value)] or counts
+    counts = [
+        word for word in counts if word in certain or shortage and word.value <= (invoiced or word.value)
+    ] or counts
     others = [word for word in counts if word.value != invoiced]
     if not counts:
         return Open("it gives no count of cases", low=1)
@@ -32,16 +34,26 @@ def _cases_short(counts: list[Word], invoiced: int | None, states_invoiced: bool
     values = sorted({word.value for word in counts})
     short = {word.value for word in counts if role_of(word) == "short" and word.clause.has("short")}
     got = {word.value for word in counts if role_of(word) == "got"} - short
-    if len(values) == 1 and invoiced and (states_invoiced or got and values[0] * 2 > invoiced and not counts[0].sentence.has("short")):
+    if (
+        len(values) == 1
+        and invoiced
+        and (states_invoiced or got and values[0] * 2 > invoiced and not counts[0].sentence.has("short"))
+    ):
         [value] = values
         tight = any(word.follows(2, "short") or any_has(word.after("count"), "short") for word in counts)
         if not short and not got and value * 3 > invoiced > value * 2:
-            return one_of("whether its count is of cases short or of cases received is unclear", value, invoiced - value)
+            return one_of(
+                "whether its count is of cases short or of cases received is unclear", value, invoiced - value
+            )
         missing = (tight or value * 2 <= invoiced) if short else value * 2 < invoiced and not got
         return int(value if missing else invoiced - value)
     readings = short or {max(values) - value for value in got if value < max(values)} or set(values)
     if len(readings) == 2 and sum(readings) == invoiced:
-        readings = {value for value in readings if any(w.value == value and not w.precedes(2, "got") and not w.follows(1, "got") for w in counts)}
+        readings = {
+            value
+            for value in readings
+            if any(w.value == value and not w.precedes(2, "got") and not w.follows(1, "got") for w in counts)
+        }
     return one_of("it gives several counts of cases", *sorted(readings))
 
 

@@ -30,8 +30,20 @@ def read_entry(passage: Passage) -> dict[str, Any]:
     references = [word for word in passage.find("id") if not word.used]
     own = [word for word in references if _own(word, head is word.sentence)]
     if own:
-        fields["reference"] = own[0].value if len(own[0].segment) <= 3 else one_of("it gives several references", *(w.value for w in own))
-    elif doubtful := [word for word in references if word.sentence is head and not (_mentioned(word) and len(word.segment) > 4 and not word.segment.has("date") or any_has(word.before()[:4], "replying"))]:
+        fields["reference"] = (
+            own[0].value if len(own[0].segment) <= 3 else one_of("it gives several references", *(w.value for w in own))
+        )
+    elif doubtful := [
+        word
+        for word in references
+        if word.sentence is head
+        and not (
+            _mentioned(word)
+            and len(word.segment) > 4
+            and not word.segment.has("date")
+            or any_has(word.before()[:4], "replying")
+        )
+    ]:
         fields["reference"] = Open(f"{unexplained(doubtful[0])} may be its own reference", (doubtful[0].value, None))
     return fields
 
@@ -40,7 +52,11 @@ def _own(reference: Word, in_head: bool) -> bool:
     if len(reference.segment) == 1 or reference.at == 0:
         return True
     labelled = any_has(reference.before()[:3], "reference", "number", *KINDS) or len(meant(reference.clause)) < 4
-    return labelled and not _mentioned(reference) and (in_head or len(reference.sentence) < 7 or reference.sentence is reference.passage.sentences[0])
+    return (
+        labelled
+        and not _mentioned(reference)
+        and (in_head or len(reference.sentence) < 7 or reference.sentence is reference.passage.sentences[0])
+    )
 
 
 def _mentioned(reference: Word) -> bool:

@@ -1,5 +1,7 @@
 """Finds what each count of cases in a passage is: due, received, short, made good, or something else."""
 
+from itertools import takewhile
+
 from grammar.prose.phrases import NO_WORD, Passage, Word, any_has, cue, first, meant
 
 ROLES = ("back", "short", "other", "got", "due")
@@ -17,7 +19,15 @@ def resolve_negations(passage: Passage) -> None:
             word.retag(["short"])
         elif word.text == "under" and word.mark == ":":
             word.retag(["short"])
-        elif word.text == "over" and (word.step(1).has("not") or word.follows(2, "count") and not word.step(-1).has("bring", "leave") and not word.precedes(1, "driver") or word.step(1).has("count", "not") and word is word.clause[0] or word.step(1).mark == ":"):
+        elif word.text == "over" and (
+            word.step(1).has("not")
+            or word.follows(2, "count")
+            and not word.step(-1).has("bring", "leave")
+            and not word.precedes(1, "driver")
+            or word.step(1).has("count", "not")
+            and word is word.clause[0]
+            or word.step(1).mark == ":"
+        ):
             word.retag(["other", "surplus"])
         elif word.has("count") and word.value == 0:
             word.retag(["not", "determiner"], ["count"])
@@ -26,7 +36,11 @@ def resolve_negations(passage: Passage) -> None:
     for word in passage.find("back") if not passage.has("short", "first") else ():
         word.retag((), ["back"])
     for word in passage.find("exception"):
-        if word.text.startswith(("var", "disc", "diff", "exc")) and word.precedes(2, "count") and not word.clause.has(*ROLES[:4]):
+        if (
+            word.text.startswith(("var", "disc", "diff", "exc"))
+            and word.precedes(2, "count")
+            and not word.clause.has(*ROLES[:4])
+        ):
             word.retag(["short"])
 
 
@@ -54,23 +68,50 @@ def _takes_away(word: Word) -> bool:
         compared = word.text in ("less", "lower", "smaller") and any_has(counted[:1], "count")
         return word.precedes(2, "count") and not word.clause.has("other") or compared
     measured = word.precedes(1, "due", "quantity")
-    ends = not after or after[0].mark == ":" or after[0].has("by", "count") or after[0].text in ("on", "at", "when", "against") or measured or after[0].tags == {"plain"} and len(after) == 1
+    ends = (
+        not after
+        or after[0].mark == ":"
+        or after[0].has("by", "count")
+        or after[0].text in ("on", "at", "when", "against")
+        or measured
+        or after[0].tags == {"plain"}
+        and len(after) == 1
+    )
     if word.text == "off":
         return word.step(1).has("by")
-    return ends and (any_has(counted[:1], "count") or word.step(-1).text in ("is", "are", "was", "were") or word.precedes(2, "count") or measured and word.clause.has("count"))
+    return ends and (
+        any_has(counted[:1], "count")
+        or word.step(-1).text in ("is", "are", "was", "were")
+        or word.precedes(2, "count")
+        or measured
+        and word.clause.has("count")
+    )
 
 
 def _label(negation: Word) -> Word | None:
     """What `SHORT: none` and `looked for shortages, found none` deny."""
     following = negation.step(1)
-    last = not [w for w in meant(negation.after()) if not w.has("find")] or negation.mark == ":" and following.mark or following.step(1).mark == ":" or following.step(1).has("count", "not")
-    if not (negation.has("determiner") or negation.clause[-1].text == "any") or not (last or negation.text == "0" and negation.mark == ":"):
+    last = (
+        not [w for w in meant(negation.after()) if not w.has("find")]
+        or negation.mark == ":"
+        and following.mark
+        or following.step(1).mark == ":"
+        or following.step(1).has("count", "not")
+    )
+    if not (negation.has("determiner") or negation.clause[-1].text == "any") or not (
+        last or negation.text == "0" and negation.mark == ":"
+    ):
         return None
     own = first(negation.before("count", "not"), "short", "exception", "other", "refuse", "rest", "back", "less")
     if not own.tags and negation.mark == ":":
         own = negation.step(-1)
     label = own if own.tags else first(negation.segment[: negation.segment.index(negation)][::-1], "short", "exception")
-    if not own.tags and negation.clause.has("we", "receiver") and negation.follows(1, "reporting", "say") and label.tags:
+    if (
+        not own.tags
+        and negation.clause.has("we", "receiver")
+        and negation.follows(1, "reporting", "say")
+        and label.tags
+    ):
         return negation
     if not own.tags and (label.clause.has("count") or negation.clause.has("count")):
         return None
@@ -83,16 +124,30 @@ def _head(negation: Word) -> Word:
     """The word that `negation` denies."""
     after = negation.after()
     nearest = first(after, *_HEADS)
-    shortage = first(after, "short", "exception")
+    shortage = first(takewhile(lambda word: word.mark != ":", after), "short", "exception")
     between = after[: after.index(shortage)] if shortage.tags else []
     if shortage.tags and (negation.has("determiner") or nearest.has("reporting", "short", "exception", "product")):
         if not (nearest.has("find") and not negation.has("determiner") and any_has(between, "count")):
             return shortage
-    if after and after[0].text in _PLACES and not negation.has("determiner") and not (negation.clause.has("sign") or negation.precedes(1, "due")):
+    if (
+        after
+        and after[0].text in _PLACES
+        and not negation.has("determiner")
+        and not (negation.clause.has("sign") or negation.precedes(1, "due"))
+    ):
         return after[0]
-    if negation.text in ("neither", "nor") and nearest.has("count") and negation.passage.has("short") and not any_has(after, "short", "exception"):
+    if (
+        negation.text in ("neither", "nor")
+        and nearest.has("count")
+        and negation.passage.has("short")
+        and not any_has(after, "short", "exception")
+    ):
         return negation.step(1)
-    if nearest is NO_WORD and not [word for word in meant(after) if not word.has("quantity")] and negation.clause.has("count"):
+    if (
+        nearest is NO_WORD
+        and not [word for word in meant(after) if not word.has("quantity")]
+        and negation.clause.has("count")
+    ):
         return negation
     if negation.has("determiner") and nearest.has("product") and negation.passage.has("short"):
         return negation
@@ -108,7 +163,9 @@ def _deny(negation: Word, head: Word) -> None:
             same.retag(["complete" if same.has("short") else "fine", "denial"], ["short", "exception"])
     elif head.has("count", "product"):
         head.retag(["denied"])
-    elif head.has("agree") and (not head.has("got") or negation.clause.has("driver", "he") and not negation.clause.has("count")):
+    elif head.has("agree") and (
+        not head.has("got") or negation.clause.has("driver", "he") and not negation.clause.has("count")
+    ):
         head.retag(["dispute"], ["agree", "got", "fine"])
     elif head.has("refuse", "other") and not head.has("got"):
         for same in [head, *negation.after("count")]:
@@ -141,7 +198,12 @@ def role_of(count: Word) -> str:
         return next(role for role in ROLES if role in label.tags)
     if len(counts) > 1 and any_has(tight, "short") and not any_has(tight, "back"):
         return "short"
-    if any(word.has("count") for word in count.after()[:4]) and count.precedes(2, "count") and any_has(count.after()[:2], "of") and count.clause.has("back"):
+    if (
+        any(word.has("count") for word in count.after()[:4])
+        and count.precedes(2, "count")
+        and any_has(count.after()[:2], "of")
+        and count.clause.has("back")
+    ):
         return "back"
     for role in ROLES[:3]:
         if any_has([*before, *after], role):

@@ -23,7 +23,13 @@ def discard_noise(passage: Passage) -> None:
         attached = not later.mark.strip("~")
         if later.has("unit") and attached:
             continue
-        if word.has("count") and len(word.text) > 4 and word.text.isdecimal() and not earlier.has("item") and passage.has("product"):
+        if (
+            word.has("count")
+            and len(word.text) > 4
+            and word.text.isdecimal()
+            and not earlier.has("item")
+            and passage.has("product")
+        ):
             word.retag(["plain"], ["count"])
         elif earlier.has("item") and len(word.text) > 2 and word.text.isdecimal() and "," not in word.mark:
             word.value = word.text
@@ -32,10 +38,19 @@ def discard_noise(passage: Passage) -> None:
             word.retag(["heap"], ["count", "figure"])
         elif (
             _labels(earlier, word)
-            or (later.has("measure") and attached and later.step(1).mark != ":" and not (later.has("item") and (later.step(1).has("product") or later.step(1).mark == ":")))
+            or (
+                later.has("measure")
+                and attached
+                and later.step(1).mark != ":"
+                and not (later.has("item") and (later.step(1).has("product") or later.step(1).mark == ":"))
+            )
             or "#" in word.mark
-            or word.mark == "(" and earlier.end + 1 == word.start
-            or not word.mark and earlier.end == word.start and earlier.has("unknown", "exception", "label") and not earlier.has("short", "got", "due", "quantity", "small")
+            or word.mark == "("
+            and earlier.end + 1 == word.start
+            or not word.mark
+            and earlier.end == word.start
+            and earlier.has("unknown", "exception", "label")
+            and not earlier.has("short", "got", "due", "quantity", "small")
             or "°" in later.mark
         ):
             word.retag(["plain", "duration"] if later.has("period") else ["plain"], ["count", "figure"])
@@ -45,9 +60,16 @@ def discard_noise(passage: Passage) -> None:
 
 def _labels(label: Word, number: Word) -> bool:
     """A word that could be about cases (`load 780`, `records 11`) labels only a long number."""
-    ambiguous = label.has("say", "got", "due", "quantity", "telling", "receiver") or label.text.endswith(("s", "ed", "ing"))
+    ambiguous = label.has("say", "got", "due", "quantity", "telling", "receiver") or label.text.endswith(
+        ("s", "ed", "ing")
+    )
     short = len(number.text) < 4 and label.text not in ("dock", "depot", "dc", "store")
-    return label.has("label") and number.mark in ("", "#", ":", "~", "#:") and not number.has("spelled") and not (ambiguous and short)
+    return (
+        label.has("label")
+        and number.mark in ("", "#", ":", "~", "#:")
+        and not number.has("spelled")
+        and not (ambiguous and short)
+    )
 
 
 def is_foreign(group: Group) -> bool:
@@ -67,7 +89,13 @@ def _is_stamp(clause: Group) -> bool:
 
 def _is_slight(segment: Group) -> bool:
     """Initials, or words such as `they did` that only confirm."""
-    return len(segment) == 1 and len(segment[0].text) < 4 or not segment.has("unknown", "not") and len(meant(segment)) < 2 and all(word.has("small", "them") for word in segment)
+    return (
+        len(segment) == 1
+        and len(segment[0].text) < 4
+        or not segment.has("unknown", "not")
+        and len(meant(segment)) < 2
+        and all(word.has("small", "them") for word in segment)
+    )
 
 
 def account(passage: Passage, topics: tuple[str, ...], *risky: str) -> None:

@@ -15,10 +15,12 @@ COUNT: Tags = frozenset(["count", "spelled"])
 _ENDINGS = [("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("d", ""), ("ed", ""), ("ing", "e"), ("ing", "")]
 _UNINFLECTED = ("small", "joint", "determiner")
 _PARTICLES = ("back", "off", "out", "up", "good", "down", "in", "over", "forward")
-_OBJECTS = {"it", "them", "this", "em"} | {f"{a} {b}" for a in ("the", "this") for b in ("notice", "amendment", "offer", "change", "shortage", "date", "start")}
+_OBJECTS = {"it", "them", "this", "em"} | {
+    f"{a} {b}" for a in ("the", "this") for b in ("notice", "amendment", "offer", "change", "shortage", "date", "start")
+}
 """In `took it back`, an object splits a set phrase."""
-_ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen""".split()
+_ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen""".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 NUMERALS = {word: n for n, word in enumerate(_ONES)} | {word: n * 10 for n, word in enumerate(_TENS, 2)}
 _WORD = re.compile(r"[^ -]+")
@@ -57,7 +59,9 @@ class Lexicon:
             return (word,)
         stems = [word.removesuffix(end) + new for end, new in _ENDINGS if word.endswith(end)]
         stems += [stem[:-1] for stem in stems if len(stem) > 3 and stem[-1] == stem[-2]]
-        found = (s for s in stems if len(s) > 2 and s in self._parts and self._tags.get(s, UNKNOWN).isdisjoint(_UNINFLECTED))
+        found = (
+            s for s in stems if len(s) > 2 and s in self._parts and self._tags.get(s, UNKNOWN).isdisjoint(_UNINFLECTED)
+        )
         return word, *islice(found, 1)
 
     def _split(self, run: str) -> tuple[Entry, ...]:
@@ -72,9 +76,17 @@ class Lexicon:
             if longest >= length:
                 value, length = None, longest or 1
                 tags = frozenset().union(*(tags for end, tags in phrases if end == at + longest)) or UNKNOWN
-                if tags is UNKNOWN and (words[at][0].isdigit() or words[at].endswith("ly") and words[at][:-2] in self._tags):
-                    tags = PLAIN
-            entries.append(Entry(" ".join(words[at : at + length]), tags, value, found[at].start(), found[at + length - 1].end()))
+                if tags is UNKNOWN and (
+                    words[at][0].isdigit() or words[at].endswith("ly") and words[at][:-2] in self._tags
+                ):
+                    tags = (
+                        self._tags.get("tenth", PLAIN)
+                        if words[at][0].isdigit() and words[at] not in ("1st", "2nd", "3rd")
+                        else PLAIN
+                    )
+            entries.append(
+                Entry(" ".join(words[at : at + length]), tags, value, found[at].start(), found[at + length - 1].end())
+            )
             at += length
         return tuple(entries)
 
@@ -86,7 +98,11 @@ class Lexicon:
             if phrase in self._prefixes and at + 1 < len(words):
                 yield from self._phrases(words, at + 1, phrase + "_")
             for gap in (2, 3) if phrase in self._prefixes else ():
-                if " ".join(words[at + 1 : at + gap]) in _OBJECTS and at + gap < len(words) and words[at + gap] in _PARTICLES:
+                if (
+                    " ".join(words[at + 1 : at + gap]) in _OBJECTS
+                    and at + gap < len(words)
+                    and words[at + gap] in _PARTICLES
+                ):
                     yield from self._phrases(words, at + gap, phrase + "_")
 
 
@@ -101,7 +117,9 @@ def _numeral(words: list[str], start: int) -> tuple[int | None, int]:
             total, room = (total or 1) * (100 if word == "hundred" else 12), 100 if word == "hundred" else 0
         elif NUMERALS.get(word, 100) < room:
             total, room = total + NUMERALS[word], 10 if word in _TENS else 0
-        elif not (word == "and" and at > start and words[at - 1] == "hundred" and NUMERALS.keys() & words[at + 1 : at + 2]):
+        elif not (
+            word == "and" and at > start and words[at - 1] == "hundred" and NUMERALS.keys() & words[at + 1 : at + 2]
+        ):
             break
         at += 1
     return total, at - start

@@ -11,7 +11,9 @@ Name = tuple[list[str], Tags, str]
 _PRODUCT, _BUYER, _SELLER = (frozenset(tags) for tags in (["product"], ["buyer", "name"], ["seller", "name"]))
 
 
-def names_of(items: tuple[tuple[str, str], ...], customer: str, desk: tuple[str, ...], words: str = "records") -> dict[str, list[Name]]:
+def names_of(
+    items: tuple[tuple[str, str], ...], customer: str, desk: tuple[str, ...], words: str = "records"
+) -> dict[str, list[Name]]:
     """For each word that can start a name, the names, longest first. `items` pairs each code with its description."""
     spellings = [(name, _BUYER, "") for name in _spellings(customer, words)]
     spellings += [(name, _SELLER, "") for company in desk for name in _spellings(company, words)]

@@ -16,7 +16,17 @@ from grammar.values import Calendar, cents, whole
 PLAIN_PUNCTUATION = str.maketrans("‘’‚“”„–—−‑‐\u00a0\u202f\u2009×", "'''\"\"\"-----   x")
 _KINDS = {"DAY": "date", "SUM": "money", "CODE": "id", "COUNT": "count", "FIGURE": "figure", "TIME": "time"}
 _TAGS = {kind: frozenset([kind]) for kind in [*_KINDS.values(), "product", "name"]}
-_SPOKEN_MARKS = {"&": "and", "+": "and", "@": "at", "/": "per", "->": "to", "=>": "to", ">": "to", "→": "to", ">=": "from"}
+_SPOKEN_MARKS = {
+    "&": "and",
+    "+": "and",
+    "@": "at",
+    "/": "per",
+    "->": "to",
+    "=>": "to",
+    ">": "to",
+    "→": "to",
+    ">=": "from",
+}
 _FLAGS = {"N": "no", "Y": "yes", "FALSE": "no", "false": "no", "NULL": "none", "null": "none"}
 _FUNCTION = frozenset(["small", "exact", "plain", "joint", "of", "to", "by", "from", "according", "old"])
 _NOMINAL = frozenset(["product", "count", "item", "unit", "name", "buyer", "seller", "we", "id"])
@@ -52,7 +62,20 @@ class Group(list["Word"]):
 class Word:
     """A word, a set phrase or a value. `mark` is the punctuation just before it."""
 
-    __slots__ = ("at", "clause", "end", "mark", "passage", "segment", "sentence", "start", "tags", "text", "used", "value")
+    __slots__ = (
+        "at",
+        "clause",
+        "end",
+        "mark",
+        "passage",
+        "segment",
+        "sentence",
+        "start",
+        "tags",
+        "text",
+        "used",
+        "value",
+    )
     at: int
     clause: Group
     segment: Group
@@ -165,7 +188,14 @@ class Passage(Group):
                     clause, outer = None, clause
                 elif "," in mark or "-" in mark:
                     clause = None
-            if "joint" in word.tags and not (word.text == "and" and _joins_names(segment, i)) or mark == ":" and clause and len(clause) > 4 and word.has("small", "we"):
+            if (
+                "joint" in word.tags
+                and not (word.text == "and" and _joins_names(segment, i))
+                or mark == ":"
+                and clause
+                and len(clause) > 4
+                and word.has("small", "we")
+            ):
                 clause = None
             if clause is None:
                 self.clauses.append(clause := Group())
@@ -234,12 +264,21 @@ def cue(value: Word, kind: str, *tags: str) -> Word:
     in the nearest clause of the sentence that has no such value of its own.
     """
     following = value.step(1)
-    if following.text in ("is", "was") and value.step(2).text in ("when", "just", "only") and (named := first(value.segment[value.segment.index(value) + 1 :], kind, *tags)).has(*tags):
+    if (
+        following.text in ("is", "was")
+        and value.step(2).text in ("when", "just", "only")
+        and (named := first(value.segment[value.segment.index(value) + 1 :], kind, *tags)).has(*tags)
+    ):
         return named
     if "(" in following.mark and not following.clause.has(kind) and following.clause.has(*tags):
         return first(following.clause, *tags)
     values = value.clause.find(kind)
-    labels_follow = len(values) > 1 and not any_has(values[0].before(), *tags) and any_has(values[-1].after(), *tags) and any_has(values[0].after(kind)[:1], *tags)
+    labels_follow = (
+        len(values) > 1
+        and not any_has(values[0].before(), *tags)
+        and any_has(values[-1].after(), *tags)
+        and any_has(values[0].after(kind)[:1], *tags)
+    )
     found = first([*value.before(kind), *value.after(kind)] if not labels_follow else value.after(kind), *tags)
     if found is not NO_WORD:
         return found

@@ -27,7 +27,11 @@ def read_report(passage: Passage, delivered: date | None) -> tuple[dict[str, Any
     roles: dict[str, list[Word]] = {"written": [], "oral": [], "found": [], "unsure": [], "": []}
     for day in passage.find("date"):
         early = delivered and isinstance(day.value, date) and day.value < delivered
-        roles["" if early and not (day.sentence.has("damage") and day.sentence.has("report", "found")) else _role(day, delivered)].append(day)
+        roles[
+            ""
+            if early and not (day.sentence.has("damage") and day.sentence.has("report", "found"))
+            else _role(day, delivered)
+        ].append(day)
     for day in roles["oral"] + roles["found"]:
         day.used = True
     fields = {
@@ -40,10 +44,14 @@ def read_report(passage: Passage, delivered: date | None) -> tuple[dict[str, Any
 def _role(day: Word, delivered: date | None) -> str:
     how = _how(day)
     if how.has(*KINDS):
-        about = day.sentence.has("damage", "report", "found", "oral", "first", "written") or day.passage.find(*KINDS, "written") == [how]
+        about = day.sentence.has("damage", "report", "found", "oral", "first", "written") or day.passage.find(
+            *KINDS, "written"
+        ) == [how]
         theirs = any(word.text == "your" for word in how.before()[:2])
         return "" if theirs and not day.sentence.has("damage") else "written" if about and not theirs else "unsure"
-    borrowed = how.tags and how.clause is not day.clause and len(day.sentence.find("date")) > 1 and "(" not in day.step(1).mark
+    borrowed = (
+        how.tags and how.clause is not day.clause and len(day.sentence.find("date")) > 1 and "(" not in day.step(1).mark
+    )
     if borrowed and day.sentence.says("former", "latter", "respectively"):
         return "unsure"
     if how.has("written") and how.clause is not day.clause and how.clause.has("this_claim", "not"):
@@ -66,7 +74,12 @@ def _how(day: Word) -> Word:
         if word.text in ("notice", "notices", "open") or word.text == "see" and word is word.clause[0]:
             word.retag((), ["found"])
     how = cue(day, "date", *HOW)
-    if len(day.clause) < 3 and day.clause[0].step(-1).clause.has(*HOW) and "," in day.clause[0].mark and day.clause[0].text == "on":
+    if (
+        len(day.clause) < 3
+        and day.clause[0].step(-1).clause.has(*HOW)
+        and "," in day.clause[0].mark
+        and day.clause[0].text == "on"
+    ):
         how = first(day.clause[0].step(-1).clause[::-1], *HOW)
     if day.clause[0].text == "and" and how.clause is not day.clause and "(" not in day.step(1).mark:
         # In `was put in writing and sent on ...` the clause before says how.
@@ -77,7 +90,9 @@ def _how(day: Word) -> Word:
         return cue(day, "date", *KINDS, "written", "oral")
     if how is NO_WORD and day.sentence.has("report"):
         ways = [word for word in day.passage.find(*KINDS, "written", "oral") if not word.segment.has("date", "id")]
-        near = [word for word in ways if word.sentence is day.sentence or word.sentence[0].at == day.sentence[-1].at + 1]
+        near = [
+            word for word in ways if word.sentence is day.sentence or word.sentence[0].at == day.sentence[-1].at + 1
+        ]
         return near[0] if len(near) == 1 and not near[0].clause.has("not", "this_claim") else NO_WORD
     return how
 
@@ -85,13 +100,28 @@ def _how(day: Word) -> Word:
 def _written(passage: Passage, roles: dict[str, list[Word]]) -> date | Open | None:
     written = roles["written"]
     for word in passage.find("unsent", "reverse", "withdraw", "driver", "hedge", "future"):
-        if word.sentence.has("written", *KINDS) and any(day.at < word.sentence[-1].at + 1 for day in written) and word.sentence.has("date") and any(day.sentence is word.sentence for day in written) or word.has("unsent", "reverse") and written and word.at > written[0].at and word.sentence.has("them", "written", *KINDS):
+        if (
+            word.sentence.has("written", *KINDS)
+            and any(day.at < word.sentence[-1].at + 1 for day in written)
+            and word.sentence.has("date")
+            and any(day.sentence is word.sentence for day in written)
+            or word.has("unsent", "reverse")
+            and written
+            and word.at > written[0].at
+            and word.sentence.has("them", "written", *KINDS)
+        ):
             return Open(f"{unexplained(word)} leaves the written report in doubt")
     for word in passage.find("reverse", "month", "ordinal", "duration") if written else ():
-        if word.at > written[0].sentence[0].at and (word.has("reverse") or word.sentence.has("written", *KINDS) and not word.precedes(2, *KINDS)):
+        if word.at > written[0].sentence[0].at and (
+            word.has("reverse", "ordinal") or word.sentence.has("written", *KINDS) and not word.precedes(2, *KINDS)
+        ):
             return Open(f"{unexplained(word)} leaves the written report in doubt")
     for word in passage.find("not") if written else ():
-        if word.at > written[-1].sentence[-1].at and word.clause.has("report", "written") and not word.sentence.has("date", "before", "old", "oral", "only", "id", "then"):
+        if (
+            word.at > written[-1].sentence[-1].at
+            and word.clause.has("report", "written")
+            and not word.sentence.has("date", "before", "old", "oral", "only", "id", "then")
+        ):
             return Open(f"{passage.quote(word.sentence)} leaves the written report in doubt")
     for clause in passage.clauses:
         if is_foreign(clause) and len(clause) > 3 and not clause.has("product"):
@@ -101,18 +131,49 @@ def _written(passage: Passage, roles: dict[str, list[Word]]) -> date | Open | No
         unsent = any(w.at > day.at and w.has("not") and w.precedes(2, "sent", "got") for w in day.sentence)
         if negation.tags and not any_has(day.before(), "until", "before") or unsent:
             return Open(f"{passage.quote(day.sentence)} may deny that the report was made")
-    never = any(word.clause.has("not", "this_claim") and not word.clause.has("date") or word.clause.has("this_claim") or word.segment.has("not") and not word.segment.has("date") for word in passage.find("written"))
-    never = never or not passage.has("written") and any(w.clause.has("oral") and w.sentence.has("this_claim") for w in passage.find("only"))
+    never = any(
+        word.clause.has("not", "this_claim")
+        and not word.clause.has("date")
+        or word.clause.has("this_claim")
+        or word.segment.has("not")
+        and not word.segment.has("date")
+        for word in passage.find("written")
+    )
+    never = (
+        never
+        or not passage.has("written")
+        and any(w.clause.has("oral") and w.sentence.has("this_claim") for w in passage.find("only"))
+    )
     days = [day.value for day in written]
     unsure = roles["unsure"]
-    affirmed = [word for word in passage.find("written") if not word.clause.has("not", "this_claim") or word.clause.has("until") and word.clause.has("date")]
-    if not days and not never and affirmed and unsure and unsure[-1].sentence is affirmed[0].sentence and len(unsure) == 1:
+    affirmed = [
+        word
+        for word in passage.find("written")
+        if not word.clause.has("not", "this_claim") or word.clause.has("until") and word.clause.has("date")
+    ]
+    if (
+        not days
+        and not never
+        and affirmed
+        and unsure
+        and unsure[-1].sentence is affirmed[0].sentence
+        and len(unsure) == 1
+    ):
         # `Written notice of the damage, found on the 2nd, was given on the 9th.`
         written, unsure = unsure, []
         days = [written[0].value]
+    if len(set(days)) > 1 and any(day.clause.has("until") for day in written):
+        return one_of("it gives several dates for the first written report", *days)
     if any(day.clause.has("first") or day.clause.has("not") and day.clause.has("until") for day in written):
         unsure = [day for day in unsure if day.clause.has(*KINDS) and day.clause.has("damage")]
-    maybe = [day.value for day in unsure if not days or day.clause.has("report", "sent", "you", "seller", "paper", *KINDS) or day.step(-1).mark == "" and len(day.clause) < 3]
+    maybe = [
+        day.value
+        for day in unsure
+        if not days
+        or day.clause.has("report", "sent", "you", "seller", "paper", *KINDS)
+        or day.step(-1).mark == ""
+        and len(day.clause) < 3
+    ]
     if not days:
         if never and not maybe:
             return None
@@ -124,15 +185,26 @@ def _written(passage: Passage, roles: dict[str, list[Word]]) -> date | Open | No
     earliest = min(days)
     if shared := [other.value for day in written if not day.clause.has(*HOW) for other in day.clause.find("date")[1:]]:
         return one_of("which date is that of the written report is unclear", earliest, *shared)
-    if later := [day.value for day in roles["oral"] + roles["found"] if isinstance(day.value, date) and day.value > earliest]:
+    if later := [
+        day.value for day in roles["oral"] + roles["found"] if isinstance(day.value, date) and day.value > earliest
+    ]:
         return one_of("which date is that of the written report is unclear", earliest, *later)
-    loose = [w for w in passage.find("written", *KINDS) if not w.sentence.has("date", "id", "not") and w.sentence.has("before", "first", "old") and w.sentence.has("damage", "report") and not w.sentence.has("this_claim")]
+    loose = [
+        w
+        for w in passage.find("written", *KINDS)
+        if not w.sentence.has("date", "id", "not")
+        and w.sentence.has("before", "first", "old")
+        and w.sentence.has("damage", "report")
+        and not w.sentence.has("this_claim")
+    ]
     if loose and not loose[0].sentence.has("them"):
         return Open(f"{passage.quote(loose[0].sentence)} speaks of an undated report", high=earliest, stated=True)
     return one_of("an earlier report may have been in writing too", earliest, *(day for day in maybe if day < earliest))
 
 
-def read_citations(passage: Passage, reports: Collection[Word], customer: str, known: Collection[object]) -> Iterator[dict[str, Any]]:
+def read_citations(
+    passage: Passage, reports: Collection[Word], customer: str, known: Collection[object]
+) -> Iterator[dict[str, Any]]:
     """What the backup cites. Ids that are no correspondence come marked as used; `known` are the file's own dates."""
     blank = dict.fromkeys(("reference", "kind", "dated"))
     referenced = set()
@@ -151,14 +223,26 @@ def read_citations(passage: Passage, reports: Collection[Word], customer: str, k
         if kinds:
             if day in reports:
                 doubt = replace(doubt, why=f"{passage.quote(day.clause)} is both a report and a citation")
-            sure = day not in reports and not _retracted(day) and id(day.sentence) not in referenced and not any(any_has(k.before()[:2], "not") for k in kinds)
-            sure = sure and not (cue(day, "date", *KINDS, "oral", "event").has("oral") or day.value in known and cue(day, "date", *KINDS, "event").has("event"))
+            sure = (
+                day not in reports
+                and not _retracted(day)
+                and not any(word.text == "never" for word in day.sentence)
+                and id(day.sentence) not in referenced
+                and not any(any_has(k.before()[:2], "not") for k in kinds)
+            )
+            sure = sure and not (
+                cue(day, "date", *KINDS, "oral", "event").has("oral")
+                or day.value in known
+                and cue(day, "date", *KINDS, "event").has("event")
+            )
             if id(day.sentence) not in referenced or len(day.sentence.find(*KINDS)) > 1:
                 kind = one_of("its kind is unclear", *map(kind_of, kinds))
                 yield blank | {"cited": sure or doubt, "kind": kind, "dated": day.value}
         elif day not in reports and id(day.sentence) not in referenced:
             role = cue(day, "date", "oral", "written", "event", "found", "paper")
-            if not role.has("oral", "written", "event", "found") and not (role.has("paper") and role.step(-1).has("ours")):
+            if not role.has("oral", "written", "event", "found") and not (
+                role.has("paper") and role.step(-1).has("ours")
+            ):
                 yield blank | {"cited": doubt, "kind": Open("its kind is not given"), "dated": day.value}
 
 
@@ -166,15 +250,26 @@ def _may_hide_a_citation(sentence: Group) -> bool:
     """It is in another language, or names a kind of correspondence beside a day or a number that was not read."""
     if sentence.has("foreign") and sentence.has("unknown"):
         return True
-    numbers = [word for word in sentence if word.text[0].isdigit() and word.has("count", "figure", "plain") and not word.step(1).has("unit")]
+    numbers = [
+        word
+        for word in sentence
+        if word.text[0].isdigit() and word.has("count", "figure", "plain") and not word.step(1).has("unit")
+    ]
     if any(is_foreign(word.clause) and len(word.clause) > 3 and not word.clause.has("product") for word in numbers):
         return True
-    unread = sentence.has("month") and (sentence.has("ordinal") or sentence.says("first", "second")) or any(not word.step(-1).has("label") for word in numbers) and not sentence.has("product", "money")
+    unread = (
+        sentence.has("month")
+        and (sentence.has("ordinal") or sentence.says("first", "second"))
+        or any(not word.step(-1).has("label") for word in numbers)
+        and not sentence.has("product", "money")
+    )
     return sentence.has(*KINDS) and not sentence.has("date", "id") and unread
 
 
 def _retracted(word: Word) -> bool:
-    return any(other.at > word.at for other in word.passage.find("reverse", "disregard") if not other.text.startswith("amend"))
+    return any(
+        other.at > word.at for other in word.passage.find("reverse", "disregard") if not other.text.startswith("amend")
+    )
 
 
 def _cites_reference(word: Word, customer: str) -> bool | Open:
@@ -182,7 +277,9 @@ def _cites_reference(word: Word, customer: str) -> bool | Open:
     before = word.before()[:4]
     doubt = Open(f"{unexplained(word)} may or may not cite correspondence", EITHER)
     if not word.has("id"):
-        labelled = word.text.isdecimal() and any(w.text.startswith("ref") or w.has(*KINDS) for w in before[:2])
+        labelled = word.text.isdecimal() and any(
+            w.text.startswith(("ref", "numbered")) or w.has(*KINDS) for w in before[:2]
+        )
         return doubt if labelled and not any_has(before, "ours") and not word.step(1).has("unit") else False
     if _retracted(word):
         return doubt

@@ -21,11 +21,25 @@ def drivers_words(passage: Passage) -> set[Word]:
 
 
 def _changes_voice(word: Word) -> bool:
-    if word is word.clause[0] and (word.has("contrast", "sign") or "," in word.mark and word.step(-1).clause.has("concession")):
+    if word is word.clause[0] and (
+        word.has("contrast", "sign") or "," in word.mark and word.step(-1).clause.has("concession")
+    ):
         return True
-    if not word.has("we", "receiver") or word.text in ("us", "me") or word.step(-1).text == "to" or word.follows(1, "not") and len(word.clause) < 4:
+    if (
+        not word.has("we", "receiver")
+        or word.text in ("us", "me")
+        or word.step(-1).text == "to"
+        or word.follows(1, "not")
+        and len(word.clause) < 4
+    ):
         return False
-    return not (word.text == "we" and word.follows(1, "say") or word.text == "dock" and word.step(-1).has("small") and word.step(-2).text in ("at", "on"))
+    return not (
+        word.text == "we"
+        and word.follows(1, "say")
+        or word.text == "dock"
+        and word.step(-1).has("small")
+        and word.step(-2).text in ("at", "on")
+    )
 
 
 def _speaks(driver: Word) -> bool:
@@ -33,18 +47,32 @@ def _speaks(driver: Word) -> bool:
     if any_has(driver.before()[:2], "according") or driver.step(1).mark == ":":
         return True
     addressed = driver.step(-1).text == "the" and driver.step(-2).text in ("asked", "told", "informed", "showed")
-    if addressed or any(word.text in ("to", "with", "w/") for word in driver.before()[:2]) and not driver.follows(1, "say"):
+    if (
+        addressed
+        or any(word.text in ("to", "with", "w/") for word in driver.before()[:2])
+        and not driver.follows(1, "say")
+    ):
         return False
     if driver.step(-1).text == "the" and driver.step(-2).text in ("was", "is") and driver.step(-3).text == "it":
         return driver.sentence.has("say")
     told = driver.after("receiver")
     following = driver.clause[-1].step(1)
-    if following.text in ("who", "which", "whose", "and") and not any_has(told, "say", "count", "short", "agree", "sign") and not following.clause.has("we", "receiver"):
+    if (
+        following.text in ("who", "which", "whose", "and")
+        and not any_has(told, "say", "count", "short", "agree", "sign")
+        and not following.clause.has("we", "receiver")
+    ):
         told = [*told, *following.after()]
     verb = first(told, "say", "agree", "back", "bring", "sign", "dispute", "leave", "short", "complete", "fine")
     if verb.has("agree") and not verb.has("sign") and verb.precedes(2, "count", "only"):
         return True
-    if verb.has("agree", "back", "bring", "sign", "leave") and not verb.has("dispute") and not (driver.sentence.says("says", "said", "claims", "insists") and not driver.clause.has("count")) or driver.step(1).text in ("was", "is") and verb.has("telling"):
+    if (
+        verb.has("agree", "back", "bring", "sign", "leave")
+        and not verb.has("dispute")
+        and not (driver.sentence.says("says", "said", "claims", "insists") and not driver.clause.has("count"))
+        or driver.step(1).text in ("was", "is")
+        and verb.has("telling")
+    ):
         return False
     if verb.has("short") and not verb.text.startswith(("sh", "miss", "light")) and not verb.follows(2, "count"):
         return False
@@ -54,7 +82,9 @@ def _speaks(driver: Word) -> bool:
 def _credited(driver: Word) -> bool:
     """`6 short per driver`: the source comes after what it said."""
     before = driver.before()
-    if any_has(before, "we", "receiver", "sign", "dispute") or any_has(driver.after(), "count", "short", "complete", "agree", "dispute"):
+    if any_has(before, "we", "receiver", "sign", "dispute") or any_has(
+        driver.after(), "count", "short", "complete", "agree", "dispute"
+    ):
         return False
     pointed = any(word.text in ("by", "is", "on", "from") for word in before[:2]) and driver.clause.has("say")
     cited = any_has(before[:2], "according") or pointed and not driver.clause.has("agree") or any_has(before, "denied")
@@ -81,18 +111,39 @@ def _means_later(word: Word) -> bool:
     if word.has("after"):
         event = first(word.after(), "sign", "leave", "got", "back", "count", "other", "telling", "bring")
         signing = first(word.after(), "sign")
-        perfect = bool(signing.tags) and any(other.text.split()[-1] in ("had", "was", "been") for other in signing.before("after"))
-        return not word.passage.has("back") and (event.has("sign", "leave") or event.text in ("delivery", "receipt") or perfect) or event.has("sign", "leave") and event.at - word.at < 6 and not word.follows(3, "sign")
+        perfect = bool(signing.tags) and any(
+            other.text.split()[-1] in ("had", "was", "been") for other in signing.before("after")
+        )
+        return (
+            not word.passage.has("back")
+            and (event.has("sign", "leave") or event.text in ("delivery", "receipt") or perfect)
+            or event.has("sign", "leave")
+            and event.at - word.at < 6
+            and not word.follows(3, "sign")
+        )
     if word.text == "already":
         return word.clause.has("sign", "leave")
-    signed_since = any(w.at > word.at and (w.follows(3, "before") or w.clause.has("then")) for w in word.passage.find("sign"))
-    return not signed_since and word.passage.has("short") and not (word.clause.has("sign") and not word.clause.has("count", "short") and word.passage.has("back", "bring"))
+    signed_since = any(
+        w.at > word.at and (w.follows(3, "before") or w.clause.has("then")) for w in word.passage.find("sign")
+    )
+    return (
+        not signed_since
+        and word.passage.has("short")
+        and not (
+            word.clause.has("sign") and not word.clause.has("count", "short") and word.passage.has("back", "bring")
+        )
+    )
 
 
 def ordered_in_time(passage: Passage) -> bool:
     """Whether the text tells of something that happened on the way to signing."""
     ordered = passage.has("before", "until", "then", "first", "after", "wait") or len(passage.find("time")) > 1
-    return passage.has("sign", "complete") and ordered or any(word.step(-1).text in ("was", "were") for word in passage.find("short", "count")) and passage.has("bring")
+    return (
+        passage.has("sign", "complete")
+        and ordered
+        or any(word.step(-1).text in ("was", "were") for word in passage.find("short", "count"))
+        and passage.has("bring")
+    )
 
 
 def mark_recoveries(passage: Passage, small: list[Word]) -> None:
@@ -109,15 +160,31 @@ def mark_recoveries(passage: Passage, small: list[Word]) -> None:
         state = first(after, "short", "denial", "other", "complete", "fine")
         described = after[: after.index(state)] if state.tags else []
         # In `found the 6 missing cases` the shortage is what was found; in `found 6 cases missing` it is the finding.
-        the_missing = state.has("short") and any(w.text in ("the", "those", "these", "that", "which", "all") for w in described)
-        the_missing &= not any(w.text in ("be", "count", "load", "delivery") or w.has("product") and word.has("find") for w in described)
+        the_missing = state.has("short") and any(
+            w.text in ("the", "those", "these", "that", "which", "all") for w in described
+        )
+        the_missing &= not any(
+            w.text in ("be", "count", "load", "delivery") or w.has("product") and word.has("find") for w in described
+        )
         finding = word.has("find") and any(other.has("shortage") for other in word.before())
         if finding or state.tags and not the_missing or any(count not in small for count in word.clause.find("count")):
             continue
-        same_cases = the_missing or word.clause.has("count", "them", "all") or word.has("find") or word.sentence.has("first")
-        elsewhere = the_missing or any(other.clause is not word.clause or other.clause.has("first") for other in shortages) or word.has("find") and word.follows(2, "short", "unit")
+        same_cases = (
+            the_missing or word.clause.has("count", "them", "all") or word.has("find") or word.sentence.has("first")
+        )
+        elsewhere = (
+            the_missing
+            or any(other.clause is not word.clause or other.clause.has("first") for other in shortages)
+            or word.has("find")
+            and word.follows(2, "short", "unit")
+        )
         pronoun = word.clause.has("plural") and word.at > shortages[0].at and passage.has("sign")
-        if same_cases and elsewhere and not word.precedes(1, "rest") and (timed or pronoun or word.has("find") and word.clause.has("count", "plural")):
+        if (
+            same_cases
+            and elsewhere
+            and not word.precedes(1, "rest")
+            and (timed or pronoun or word.has("find") and word.clause.has("count", "plural"))
+        ):
             word.retag(["back", "the_missing" if the_missing else "weak"], ["got"])
 
 
@@ -135,7 +202,9 @@ def items_of(passage: Passage, counts: list[Word], claimed: str) -> dict[Word, s
             items[count] = product.value
             # A count is not set aside as another item's on the strength of a distant mention alone.
             apart = product.clause is not count.clause and product.value != claimed
-            if apart and (product.clause.has("other") or any(w.value != count.value and w in counts for w in product.clause)):
+            if apart and (
+                product.clause.has("other") or any(w.value != count.value and w in counts for w in product.clause)
+            ):
                 raise Doubt(f"which item {unexplained(count)} is of is unclear")
     return items
 

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from grammar.diagnostic import CttError, Span, suggest
 from grammar.facts import LISTS, SINGLES, UNCITABLE, Terms, Type
-from grammar.rules.syntax import ASK, DECISIONS, DENIALS, DENY_PARTIAL, HOLD, NONE, Expr, Row, Rules, Sentence, Theorem
 from grammar.rules.sorts import Scope, Typer
+from grammar.rules.syntax import ASK, DECISIONS, DENIALS, DENY_PARTIAL, HOLD, NONE, Expr, Row, Rules, Sentence, Theorem
 
 DECIDED: Scope = {"outcome": frozenset(["outcome"])}
 TOP = Span(1, 1, 1)
@@ -114,7 +114,9 @@ def _fact(typer: Typer, expr: Expr, kinds: Collection[str]) -> Type | None:
     """Checks a reference to a field of a kind of record, or to a whole kind."""
     record = expr.args[0] if expr.op == "field" else expr
     if record.op != "name" or record.value not in kinds:
-        raise CttError("expected a kind of record, or one of its fields", record.span, suggest(str(record.value), kinds))
+        raise CttError(
+            "expected a kind of record, or one of its fields", record.span, suggest(str(record.value), kinds)
+        )
     if record is expr:
         return None
     columns = typer.schema[str(record.value)]

@@ -103,7 +103,7 @@ def _assemble(rules: Rules, items: tuple[Item, ...]) -> Rules:
             case "given" | "desk":
                 getattr(rules, kind).extend(item)
             case "term":
-                rules.terms.append(Term(*item, heading if heading in rules.clauses else ""))
+                rules.terms.append(Term(item[0], item[1], heading if heading in rules.clauses else ""))
             case "decide in order":
                 _declare(once, kind, None, item[0].span)
                 rules.rows = [replace(row, heading=heading) for row in item]

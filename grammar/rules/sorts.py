@@ -84,7 +84,9 @@ class Typer:
             case "symbol":
                 return Type.TEXT
             case "months":
-                raise CttError("months can only be added to a date or taken from one", expr.span, "write `date + 6 months`")
+                raise CttError(
+                    "months can only be added to a date or taken from one", expr.span, "write `date + 6 months`"
+                )
             case "name":
                 return self._name(expr, scope)
             case "field":

@@ -1,0 +1,89 @@
+"""Checks a person's answer against its question, and turns it into an event for the store."""
+
+from collections.abc import Iterator, Sequence
+
+from ctt.store import Event, standing
+from grammar.answers import read_answer
+from grammar.diagnostic import CttError, suggest
+from grammar.display import listed, plain, spelled
+from grammar.facts import Column, Open, Type
+from solver.decide import Ruling
+from solver.premises import Fact
+from solver.questions import Question, gap_question, question_on
+
+EXAMPLES = {
+    Type.MONEY: "an amount such as 20.84",
+    Type.DATE: "a date such as 2026-03-30",
+    Type.DAYS: "a number of days",
+    Type.COUNT: "a whole number",
+    Type.TRUTH: "yes or no",
+    Type.TEXT: "one id or code",
+}
+
+
+def answerable(ruling: Ruling) -> dict[str, Question]:
+    """The open questions, and then every fact that a person could correct."""
+    judge = ruling.judge
+    schema = judge.model.logic.schema
+    facts = (Fact(kind, at, field) for kind, at, _ in judge.case.records() for field in schema[kind] if field != "case")
+    questions = [
+        *ruling.questions,
+        *map(gap_question, judge.case.unread),
+        *(question_on(judge, fact) for fact in facts),
+    ]
+    return {question.id: question for question in reversed(questions) if "." in question.id}
+
+
+def find(ruling: Ruling, id: str) -> Question:
+    questions = answerable(ruling)
+    for question in questions.values():
+        if question.id.lower() == id.lower():
+            return question
+    close = suggest(id, questions)
+    hint = close if close.startswith("did") else "--facts lists what can be answered"
+    raise CttError(f"{ruling.judge.case.id} has no question or fact `{id}`", help=hint)
+
+
+def expected(question: Question) -> str:
+    wanted = listed([str(choice) for choice in question.closed], "or") or EXAMPLES[question.type]
+    return wanted + ", or none" * question.optional
+
+
+def canonical(question: Question, text: str) -> str:
+    """The answer as the store keeps it. Raises unless it is a value of the question's type."""
+    value = read_answer(text.strip(), Column(question.type, question.optional, ""))
+    if isinstance(value, str) and not question.id.endswith((".customer", ".analyst")):
+        value = value.upper() if len(value.split()) == 1 and value.isprintable() else Open("it is not one word")
+    negative = isinstance(value, int) and value < 0
+    if isinstance(value, Open) or negative or (question.closed and value not in question.closed):
+        raise CttError(f"`{text}` does not answer {question.id}", help=f"give {expected(question)}")
+    return (
+        spelled(value, question.type) if value is None or isinstance(value, bool) else str(plain(value, question.type))
+    )
+
+
+def answer_event(case: str, question: Question, text: str, who: str, why: str = "", model: str = "") -> Event:
+    if not who.strip():
+        raise CttError("an answer needs the name of the person who gives it", help="pass --by NAME")
+    return Event("answer", case, question.id, canonical(question, text), question.source.text, who.strip(), why, model)
+
+
+def retraction(events: Sequence[Event], case: str, id: str, who: str, why: str = "") -> Event:
+    answers = {event.subject.lower(): event for event in standing(events)}
+    if id.lower() not in answers:
+        raise CttError(f"{case} has no standing answer to `{id}`", help="--list shows the answers")
+    return Event("retraction", case, answers[id.lower()].subject, "", "", who, why)
+
+
+def history(ruling: Ruling, events: Sequence[Event]) -> Iterator[tuple[Event, str]]:
+    """Each answer and retraction, with its state today."""
+    stale = {answer.fact for answer in ruling.judge.case.stale}
+    current = standing(events)
+    for event in events:
+        if event.kind == "retraction":
+            yield event, "retraction"
+        elif event.kind == "answer":
+            yield (
+                event,
+                "no longer stands" if event not in current else "stale" if event.subject in stale else "applied",
+            )

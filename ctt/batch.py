@@ -1,0 +1,110 @@
+"""Runs one piece of work on many cases, in this process, in several, or on a cluster. Results keep their order."""
+
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future
+from itertools import chain, islice
+from typing import TypeVar
+
+from grammar.diagnostic import CttError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+CHUNK = 100
+WORTH_PROCESSES = 1500
+"""Below this many cases, starting processes costs more than it saves."""
+
+
+def run(
+    work: Callable[[Task], Result],
+    lost: Callable[[Task, str], Result],
+    tasks: Iterable[Task],
+    jobs: int | None = 1,
+    cluster: str | None = None,
+) -> Iterator[Result]:
+    """`jobs` of None picks a number to suit the batch. `lost` gives the result of a task that no worker survived."""
+    tasks = iter(tasks)
+    if jobs is None and not cluster:
+        head = list(islice(tasks, WORTH_PROCESSES))
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        tasks, jobs = chain(head, tasks), min(cores, 8) if len(head) == WORTH_PROCESSES else 1
+    if cluster:
+        yield from _on_cluster(work, lost, tasks, cluster)
+    elif jobs and jobs > 1:
+        yield from _spread(work, lost, tasks, lambda: _processes(jobs), 3 * jobs)
+    else:
+        yield from map(work, tasks)
+
+
+def _processes(jobs: int) -> Executor:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # Ctrl-C is the parent's to handle. Z3 does not survive a fork.
+    return ProcessPoolExecutor(jobs, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
+
+
+def _on_cluster(
+    work: Callable[[Task], Result], lost: Callable[[Task, str], Result], tasks: Iterator[Task], address: str
+) -> Iterator[Result]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise CttError("--cluster needs Dask", help="install ctt with its `cluster` extra") from None
+    try:
+        client = Client(address, timeout=10)
+        client.wait_for_workers(1, timeout=30)
+    except (OSError, ValueError) as error:
+        raise CttError(f"no Dask scheduler with workers answers at {address}: {error}") from None
+    with client:
+        yield from _spread(
+            work, lost, tasks, lambda: client.get_executor(pure=False), 3 * sum(client.nthreads().values())
+        )
+
+
+def _do(work: Callable[[Task], Result], chunk: list[Task]) -> list[Result]:
+    return [work(task) for task in chunk]
+
+
+def _spread(
+    work: Callable[[Task], Result],
+    lost: Callable[[Task, str], Result],
+    tasks: Iterator[Task],
+    start: Callable[[], Executor],
+    ahead: int,
+) -> Iterator[Result]:
+    """Keeps `ahead` chunks in flight. A chunk that fails is tried once more, on its own and with fresh workers."""
+    pool = start()
+    flying: deque[tuple[list[Task], Future[list[Result]]]] = deque()
+
+    def send(chunk: list[Task]) -> Future[list[Result]]:
+        try:
+            return pool.submit(_do, work, chunk)
+        except RuntimeError as error:
+            failed: Future[list[Result]] = Future()
+            failed.set_exception(error)
+            return failed
+
+    try:
+        while True:
+            while len(flying) < ahead and (chunk := list(islice(tasks, CHUNK))):
+                flying.append((chunk, send(chunk)))
+            if not flying:
+                return
+            chunk, future = flying.popleft()
+            if future.exception():
+                pool.shutdown()
+                pool = start()
+                future = send(chunk)
+            if error := future.exception():
+                pool.shutdown()
+                pool = start()
+                yield from (
+                    lost(task, f"a worker died or failed twice on its share of the batch ({error!r})") for task in chunk
+                )
+            else:
+                yield from future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)

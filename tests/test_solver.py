@@ -1,0 +1,144 @@
+"""The solver against the plain rulebook, on true records."""
+
+from random import Random
+
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from corpus import rulebook
+from corpus.ready import facts_of
+from ctt.decision import decision_of
+from grammar.facts import LISTS, Open
+from solver import explain, prover
+from solver.premises import Fact
+from tests.cases import CHECKER, outcome, seeds, truth
+
+SCHEMA = CHECKER.policy.logic.schema
+
+
+def every_fact(case):
+    return [Fact(kind, at, field) for kind, at, _ in case.records() for field in SCHEMA[kind]]
+
+
+def hiding(case, facts):
+    for fact in facts:
+        case = case.with_fact(*fact, Open("hidden"))
+    return case
+
+
+@settings(max_examples=400)
+@given(seeds)
+def test_agrees_with_the_rulebook(seed):
+    case = truth(seed)
+    got = CHECKER.decide(facts_of(case))
+    expected, *others = rulebook.outcomes(case)
+    if others:
+        assert got.decision is None and got.questions
+        assert {o.decision for o in (expected, *others)} <= {possible.decision for possible in got.possible}
+        return
+    assume(got.decision or all(a.status != "status_unclear" for a in case.amendments))
+    assert outcome(got)[:5] == (
+        expected.decision,
+        expected.clause,
+        expected.hold_reason,
+        expected.amount,
+        rulebook.route(case, expected),
+    )
+    assert got.evidence[: len(expected.evidence)] == expected.evidence
+    assert not set(got.evidence) & set(rulebook.forbidden(case))
+    assert got.readings.items() <= rulebook.settled_readings(case).items()
+
+
+@settings(max_examples=300)
+@given(seeds)
+def test_the_compiled_route_gives_what_z3_gives(seed):
+    case = facts_of(truth(seed))
+    assert decision_of(CHECKER.ruling(case, batch=True), CHECKER.policy) == CHECKER.decide(case)
+
+
+@settings(max_examples=200)
+@given(seeds, st.data())
+def test_hiding_a_fact_gives_the_same_outcome_or_a_question_on_it(seed, data):
+    case = facts_of(truth(seed))
+    before = CHECKER.ruling(case)
+    assume(before.row)
+    fact = data.draw(
+        st.sampled_from(explain.forcing_facts(before) * 3 + every_fact(case)).filter(lambda f: f.field != "id")
+    )
+    after = CHECKER.decide(hiding(case, [fact]))
+    if after.decision:
+        assert outcome(after)[:5] == outcome(CHECKER.decide(case))[:5]
+    else:
+        asked = {question.id for question in after.questions}
+        already_open = {f"{case.of_kind(kind)[at].id}.{field}" for kind, at, field in case.open_facts}
+        assert asked - already_open == {f"{fact.record(case).id}.{fact.field}"}
+        assert before.row.decision in {possible.decision for possible in after.possible}
+
+
+@given(seeds)
+def test_the_order_of_records_changes_nothing(seed):
+    case = facts_of(truth(seed))
+    shuffled = case.replacing(
+        **{kind: tuple(Random(seed).sample(case.of_kind(kind), len(case.of_kind(kind)))) for kind in LISTS}
+    )
+    one, other = CHECKER.decide(case), CHECKER.decide(shuffled)
+    assert (outcome(one), one.readings) == (outcome(other), other.readings)
+
+
+@settings(max_examples=25)
+@given(seeds)
+def test_an_explanation_is_sufficient_and_minimal(seed):
+    case = facts_of(truth(seed))
+    ruling = CHECKER.ruling(case)
+    assume(ruling.row)
+    core = explain.forcing_facts(ruling)
+    # Ids cannot be hidden, so only a fact that no id could stand in for is tried for minimality.
+    bare = hiding(case, [fact for fact in every_fact(case) if fact not in core])
+
+    def forced(case):
+        judge = type(ruling.judge)(CHECKER.policy.logic, case)
+        return [value for value in judge.prover.settled(judge.model.outcome) if value is not False]
+
+    assert forced(bare) == forced(case)
+    for fact in core:
+        assert fact.field == "id" or prover.UNKNOWN in forced(hiding(bare, [fact])), fact
+
+
+@settings(max_examples=20)
+@given(seeds, st.sampled_from(["VALID-NO-LETTER", "DENY-FULL", "DENY-PARTIAL", "TT-5.1"]))
+def test_the_change_that_why_not_offers_gives_that_outcome(seed, asked):
+    case = facts_of(truth(seed))
+    ruling = CHECKER.ruling(case)
+    rows = [i for i, row in enumerate(CHECKER.policy.rules.rows) if asked in (row.decision, row.clause)]
+    found = explain.why_not(ruling.judge, rows)
+    assume(found.changes)
+    for fact, value in found.changes:
+        case = case.with_fact(*fact, value)
+    changed = CHECKER.decide(case)
+    assert asked in (changed.decision, changed.clause)
+    assert {fact for fact, _ in found.changes} & set(found.ruled_out_by)
+
+
+def test_unknown_from_the_solver_is_never_a_decision(monkeypatch):
+    case = facts_of(truth(1))
+    assert CHECKER.decide(case).decision
+    solve = prover.Prover._solve
+    for first_unknown in range(3):
+        calls = iter(range(10**6))
+        monkeypatch.setattr(
+            prover.Prover, "_solve",
+            lambda self, query, c=calls, n=first_unknown: (solve(self, query), "unknown")[next(c) >= n],
+        )  # fmt: skip
+        got = CHECKER.decide(case)
+        assert (got.decision is None and got.questions) or (first_unknown == 2 and got.amount is None)
+
+
+def test_running_out_of_work_asks_and_leaves_the_solver_usable(monkeypatch):
+    case = facts_of(truth(1))
+    with monkeypatch.context() as starved:
+        starved.setattr(prover, "RLIMIT", 50)
+        prover._thread.context = prover._thread.loaded = None
+        got = CHECKER.decide(case)
+    prover._thread.context = prover._thread.loaded = None
+    assert got.decision is None and got.questions
+    assert CHECKER.decide(case).decision
