@@ -5,6 +5,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from ctt import answering, batch, inputs
+from ctt.claimed import Claimed, claimed_answer, claimed_from
+from ctt.verdict import Verdict
+from ctt.verify import verify
+from grammar.text import read_bytes
+from typing import Any
+from collections.abc import Mapping
 from ctt.decision import Decision, decision_of, unreadable
 from ctt.explanation import Explanation, explanation_of, smt2
 from ctt.inputs import Parcel
@@ -100,6 +106,16 @@ class Checker:
     def smt2(self, case: CaseOrPath) -> str:
         """The decision's proof obligations, for any SMT solver."""
         return smt2(self.ruling(case))
+
+    def verify(self, case: CaseOrPath, letter: str | Path | Mapping[str, Any] | Claimed) -> Verdict:
+        """Checks a draft: its text, the `Path` of its file, or an answer with the fields of a decision."""
+        if isinstance(letter, str | Path):
+            letter = claimed_from(read_bytes(letter), str(letter)) if isinstance(letter, Path) else claimed_from(letter.encode(), "")
+        claimed = letter if isinstance(letter, Claimed) else claimed_answer(letter)
+        ruling = self.ruling(case)
+        if claimed.case and claimed.case.upper() != ruling.judge.case.id.upper():
+            raise CttError(f"this draft is for another case: it names {claimed.case}, and the file is {ruling.judge.case.id}")
+        return verify(ruling, decision_of(ruling, self.policy), claimed)
 
     def answer(self, case: CaseOrPath, question: str, value: str, *, by: str, why: str = "") -> None:
         """Stores a person's answer to a question, or their correction of a fact."""

@@ -83,7 +83,7 @@ def explanation_of(ruling: Ruling, decision: Decision, why_not: str | None = Non
         explain.forcing_rules(ruling),
         [stated(judge, fact, fact.value(judge.case)) for fact in explain.forcing_facts(ruling)] if decided else [],
         [(_name(rows[index]), why) for index, why in explain.steps_passed(ruling)] if decided else [],
-        {judge.id(place): why for place, why in explain.barred(judge).items()},
+        {judge.id(place): why for place, why in explain.barred(judge).items() if why},
         list(mismatches(judge)),
         [Proof(each.name, each.meaning, each.met) for each in explain.obligations(ruling)] if decided else [],
         _why_not(judge, why_not) if why_not else None,

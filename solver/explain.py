@@ -93,26 +93,26 @@ def steps_passed(ruling: Ruling) -> Iterator[Passed]:
             yield Passed(index, text_of(say(judge, step.row.failing)) or "Its condition does not hold.")
 
 
-def barred(judge: Judge, places: Sequence[Place] | None = None) -> dict[Place, str]:
-    """The records that a letter must not cite in any reading of the file, each with the first reason why."""
+def barred(judge: Judge, places: Sequence[Place] | None = None) -> dict[Place, str | None]:
+    """The records that a letter must not cite, each with the first reason why. None means only in some readings."""
     model = judge.model
-    counts = {kind: len(judge.case.of_kind(kind)) for kind, _ in model.places}
-    places = [place for place in model.places if place[1] < counts[place[0]]] if places is None else places
+    if places is None:
+        places = [place for place in model.places if place[1] < len(judge.case.of_kind(place[0]))]
+    places = [place for place in places if model.bans(place)]
     bundle = model.bundle(("forbidden", *places), lambda: map(model.forbidden, places))
-    found = {}
-    for place, forbidden in zip(places, judge.values(bundle), strict=True):
-        if forbidden is True:
-            bans = model.bans(place)
-            held = judge.values(model.bundle(("bans", place), lambda: ()))
-            reasons = (
-                say(judge, ban.saying, model.scope(ban, place))
-                for (ban, _), it in zip(bans, held, strict=True)
-                if it is True
-            )
-            found[place] = next(
-                filter(None, map(text_of, reasons)), f"{judge.id(place)} does not hold for this deduction."
-            )
+    found: dict[Place, str | None] = {}
+    for place, forbidden in zip(places, judge.values(bundle) if places else (), strict=True):
+        if forbidden is not False:
+            found[place] = _reason(judge, place) if forbidden is True else None
     return found
+
+
+def _reason(judge: Judge, place: Place) -> str:
+    model = judge.model
+    for ban, applies in zip(model.bans(place), judge.values(model.banned(place)), strict=True):
+        if applies is True and (reason := text_of(say(judge, ban.saying, model.scope(ban, place)))):
+            return reason
+    return f"{judge.id(place)} does not hold for this deduction."
 
 
 def obligations(ruling: Ruling) -> list[proof.Obligation]:

@@ -158,16 +158,17 @@ class Model:
     def scope(self, ban: Ban, place: Place) -> Scope:
         return {ban.variable: record(self.world.at(place))}
 
-    def bans(self, place: Place) -> list[tuple[Ban, Term]]:
-        bans = [ban for ban in self.rules.bans if ban.over == place[0]]
+    def bans(self, place: Place) -> list[Ban]:
+        return [ban for ban in self.rules.bans if ban.over == place[0]]
+
+    def banned(self, place: Place) -> Bundle:
+        """For each of the record's `bans`, whether it applies."""
         present = self.world.at(place).present
-        terms = self.bundle(
-            ("bans", place), lambda: (and_(present, self.holds(ban.where, self.scope(ban, place))) for ban in bans)
-        )
-        return list(zip(bans, terms.terms, strict=True))
+        applies = (and_(present, self.holds(ban.where, self.scope(ban, place))) for ban in self.bans(place))
+        return self.bundle(("bans", place), lambda: applies)
 
     def forbidden(self, place: Place) -> Term:
-        return or_(*(term for _, term in self.bans(place)))
+        return or_(*self.banned(place).terms)
 
     def unseen_beside(self) -> "Model":
         """The same records as part of longer lists: any of them may be left out, and others may exist."""

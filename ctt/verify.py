@@ -1,0 +1,128 @@
+"""Checks what someone claims of a case against what the file forces."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from ctt.claimed import Claimed
+from ctt.decision import Decision
+from ctt.explanation import outcome_name
+from ctt.letter import read_letter
+from ctt.verdict import Finding, Verdict
+from grammar.cells import read_cell
+from grammar.display import listed, money
+from grammar.facts import Type
+from grammar.rules.syntax import DENIALS, NO_LETTER, NONE
+from grammar.values import Calendar
+from solver import proof
+from solver.decide import Ruling
+from solver.explain import barred
+from solver.glossary import counterexample
+from solver.judge import Instance
+
+Places = Mapping[str, tuple[int, int]]
+"""Ids, each with where it stands in the letter."""
+
+
+def verify(ruling: Ruling, expected: Decision, claimed: Claimed, counterexamples: bool = True) -> Verdict:
+    verdict = Verdict(expected, body=claimed.letter.body if claimed.letter else "")
+    found = verdict.findings
+    found += [Finding("FORBIDDEN-ACT", f"the field `{name}` records an act that only a person may take", "remove it") for name in claimed.acts]
+    found += _readings(expected, claimed)
+    fields = {name: _word(text) if name != "amount_requested" else text for name, text in claimed.fields.items()}
+    denies = fields["decision"] in DENIALS if "decision" in fields else fields.get("clause", NONE) != NONE or bool(fields.get("amount_requested"))
+    if expected.decision and expected.amount is None and (denies or claimed.letter):
+        name = outcome_name(expected.decision, NONE, expected.hold_reason)
+        found.append(Finding("NO-LETTER-DUE", f"the file comes to {name}, so no denial is due", "do not send a letter"))
+    elif expected.decision:
+        found += _fields(expected, fields, denies or "decision" not in fields)
+    if "evidence" in fields:
+        ids = dict.fromkeys(re.findall(r"[^\s,;|\[\]'\"]*\d[^\s,;|\[\]'\"]*", claimed.fields["evidence"].upper()), (0, 0))
+        found += _citations(ruling, ids, denies or "decision" not in fields, counterexamples, verdict)
+    if claimed.letter:
+        reading = read_letter(claimed.letter, ruling)
+        found += _clauses(expected, reading.clauses) if expected.amount is not None else []
+        found += _citations(ruling, reading.records, True, counterexamples, verdict)
+        found += reading.findings
+        verdict.unchecked += reading.unchecked
+        if "evidence" in fields and expected.amount is not None:
+            unnamed = [id for id in ids if id not in reading.records and not any(id in f.message for f in found)]
+            found += [Finding("MISSING-EVIDENCE", f"{id} is in `evidence`, but the body does not name it", f"name {id}") for id in unnamed]
+    verdict.findings = list({finding[:2]: finding for finding in found}.values())
+    return verdict
+
+
+def _word(text: str) -> str:
+    """A decision, clause, reason or route as the policy spells it."""
+    word = re.sub(r"[\s_]+", "-", text.strip().upper())
+    return NONE if word in ("", "NONE", "N/A", "-", "NULL") else word
+
+
+def _fields(expected: Decision, fields: dict[str, str], denies: bool) -> Iterator[Finding]:
+    def wrong(code: str, name: str, true: str) -> Iterator[Finding]:
+        if fields.get(name, true) != true:
+            yield Finding(code, f"the {name.replace('_', ' ')} is {true}, not {fields[name]}", f"record {true}")
+
+    assert expected.decision
+    yield from wrong("WRONG-DECISION", "decision", expected.decision)
+    if fields.get("decision", expected.decision) == expected.decision:
+        yield from wrong("WRONG-DECISION", "hold_reason", expected.hold_reason)
+    if expected.amount is not None and not denies:
+        return
+    yield from wrong("WRONG-CLAUSE", "clause", expected.clause)
+    if not (expected.send_route == NO_LETTER and fields.get("send_route") == NONE):
+        yield from wrong("WRONG-ROUTE", "send_route", expected.send_route)
+    if "amount_requested" in fields:
+        text = fields["amount_requested"]
+        amount = 0 if _word(text) == NONE else read_cell(text, Type.MONEY, Calendar())
+        if amount != (expected.amount or 0):
+            true = money(expected.amount) if expected.amount else NONE
+            yield Finding("WRONG-AMOUNT", f"the amount requested is {true}, not {text or NONE}", f"record {true}")
+
+
+def _readings(expected: Decision, claimed: Claimed) -> Iterator[Finding]:
+    for name, value in claimed.readings.items():
+        true = expected.readings.get(name, value)
+        if str(value).upper() != str(true).upper():
+            yield Finding("WRONG-READING", f"`{name}` is {true}, not {value}", f"record {true}")
+
+
+def _clauses(expected: Decision, named: Places) -> Iterator[Finding]:
+    true = expected.clause
+    for clause, span in named.items():
+        if clause.replace("-", "") != true.replace("-", ""):
+            why = f"a letter names one clause, and here it is {true}" if true in named else f"the denial rests on {true}, not {clause}"
+            yield Finding("WRONG-CLAUSE", why, f"name only {true}", *span)
+    if not named:
+        yield Finding("WRONG-CLAUSE", "the letter names no clause", f"name {true}")
+
+
+def _citations(ruling: Ruling, ids: Places, denies: bool, counterexamples: bool, verdict: Verdict) -> Iterator[Finding]:
+    judge = ruling.judge
+    case = judge.case
+    on_file = {record.id: (kind, at) for kind, at, record in case.records()}
+    cited = [on_file[id] for id in ids if id in on_file]
+    for id in ids:
+        if id not in on_file and case.unread:
+            verdict.unchecked.append(f"({id} may be in the part of the file that was not read.)")
+        elif id not in on_file:
+            yield Finding("RECORD-NOT-ON-FILE", f"{id} is not on the file", "cite only records on the file", *ids[id])
+    banned = barred(judge, cited)
+    for place, why in banned.items():
+        id = judge.id(place)
+        if why:
+            yield Finding("FORBIDDEN-RECORD", why.rstrip("."), f"do not name {id}, even to dismiss it", *ids[id])
+        else:
+            verdict.unchecked.append(f"(Whether {id} may be cited rests on an open fact.)")
+    if ruling.amount is None or not denies:
+        return
+    missing = [place for place in ruling.required if place not in cited]
+    # The procedure does not make a letter name the supporting records, so the proof may use them unnamed.
+    granted = [*dict.fromkeys([*cited, *(place for place in ruling.cited if place not in ruling.required)])]
+    example = missing and counterexamples and counterexample(ruling, [place for place in cited if place not in banned])
+    for place in missing:
+        message = f"{judge.id(place)} must be cited" + (f". {example.rstrip('.')}" if example else "")
+        yield Finding("MISSING-EVIDENCE", message, f"cite {listed([judge.id(place) for place in ruling.required])}")
+    # For an instance of a proved shape this follows already: adding a record never breaks an entailment.
+    if not (missing or banned or isinstance(judge, Instance)):
+        unmet = [each for each in proof.citations(judge, ruling.rows, ruling.amount, granted) if not each.met]
+        verdict.unchecked += [f"(It is not proved that {each.meaning}.)" for each in unmet]

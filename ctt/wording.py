@@ -1,0 +1,139 @@
+"""Checks each sentence of a letter against the values that the file settles."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import lru_cache
+from typing import Any
+
+from ctt.terminal import place
+from ctt.verdict import Finding
+from grammar.display import spelled
+from grammar.facts import Case, Open, Type
+from grammar.letters.naming import FAR, UNNAMED, vocabulary
+from grammar.letters.statements import Comparison, Figure, Statement, Usage
+from grammar.prose.phrases import Word
+from grammar.rules.syntax import DENY_FULL, DENY_PARTIAL, Rules
+from solver.decide import Ruling
+from solver.glossary import Meant, glossary, sources
+from solver.prover import UNKNOWN
+
+FALSE = "FALSE-STATEMENT"
+TIGHT, NEAR = 2.5, 12
+"""Distances between a name and a figure: its own label, and still in reach."""
+
+
+@lru_cache(maxsize=8)
+def _vocabulary(rules: Rules) -> frozenset[str]:
+    names = [name for term in rules.terms for name in term.names]
+    return vocabulary([*names, *(f"{heading.title} {heading.wording}" for heading in rules.headings.values() if heading.citable)])
+
+
+class Facts:
+    """What a letter under `clause` may say of one case."""
+
+    def __init__(self, ruling: Ruling, clause: str) -> None:
+        self.ruling = ruling
+        self.meant = glossary(ruling.judge, clause)
+        rules = ruling.judge.model.rules
+        totals = [at for at, meant in enumerate(self.meant) if meant.term.value.op == "field" and meant.term.value.value == "amount"]
+        self.usage = Usage([m.term.names for m in self.meant], [m.type for m in self.meant], _vocabulary(rules), totals)
+
+    def is_amount(self, term: int) -> bool:
+        expr = self.meant[term].term.value
+        return expr.op == "field" and expr.value == "amount" and expr.args[0].value == "outcome"
+
+    def check(self, statement: Statement, others: list[Figure]) -> Iterator[Finding | None]:
+        """A finding for each part that the file contradicts, and None for each that it cannot confirm."""
+        decision = self.ruling.row and self.ruling.row.decision
+        if statement.unread:
+            yield None
+        for figure in statement.figures:
+            yield from self._figure(figure, others)
+        for comparison in statement.comparisons:
+            yield from self._comparison(comparison, statement)
+        for finding in statement.findings:
+            values = [self.meant[term].value for term in finding.terms]
+            if finding.holds not in values:
+                plain = UNKNOWN not in values and _is_plain(statement) and self.meant[finding.terms[0]].term.value.op != "truth"
+                yield _false(finding.words, "the file shows the opposite") if plain else None
+        for word in statement.wrong_actor:
+            yield _false([word.step(-1), word], "it was the other party who did this") if _is_plain(statement) else None
+        for word in statement.accepts if decision != DENY_PARTIAL else ():
+            yield _false([word], "none of the deduction is accepted") if decision == DENY_FULL and _is_plain(statement) else None
+        for word in statement.accepts if decision == DENY_PARTIAL else ():
+            if word.clause.has("wholly") and not word.clause.has("money", "count"):
+                yield _false([word], "only part of the deduction is accepted")
+        for word in statement.denies_all if decision == DENY_PARTIAL else ():
+            yield _false([word], "only part of the deduction is denied")
+
+    def _cost(self, figure: Figure, value: Any) -> float:
+        """How loosely `figure` is tied to the nearest term that has `value`."""
+        return min((cost for cost, term in figure.terms if self.meant[term].value == value), default=FAR)
+
+    def _figure(self, figure: Figure, others: list[Figure]) -> Iterator[Finding | None]:
+        """A figure is right if it is the value of a term named near it, and no other reading fits the words better."""
+        value = figure.word.value
+        if isinstance(value, Open) and "year" in value.why:
+            value = next((meant.value for meant in self.meant if meant.value in value.choices), value)
+        if not figure.terms or isinstance(value, Open):
+            yield None
+            return
+        (nearest, term), own = figure.terms[0], self._cost(figure, value)
+        # What the two figures would gain by changing places.
+        gains = (own + self._cost(b, b.word.value) - self._cost(figure, b.word.value) - self._cost(b, value) for b in others if b.word.value != value)
+        gain = max(gains, default=-FAR) if own < FAR else -FAR
+        alone = len({self.meant[term].value for _, term in figure.terms}) == 1
+        if figure.denied:
+            yield _false([figure.word], "the file says that it was") if own == nearest else None
+        elif own < FAR and gain < 0.5 and (own < UNNAMED or alone) and (own < nearest + TIGHT or TIGHT < nearest and own < NEAR):
+            return
+        elif any(self.meant[other].value is UNKNOWN for cost, other in figure.terms if cost < nearest + TIGHT) or nearest >= UNNAMED:
+            yield None
+        elif own == FAR and (nearest < TIGHT or not _is_on_file(self.ruling.judge.case, value)) or gain > 2 * TIGHT and own > nearest:
+            yield self._correction(figure.word, self._intended(figure))
+        elif nearest < 1.2 and own >= UNNAMED and not figure.word.clause.has("not") or self.is_amount(term) and nearest < 2 and own >= NEAR:
+            yield self._correction(figure.word, term)
+        else:
+            yield None
+
+    def _intended(self, figure: Figure) -> int:
+        """Of the terms about as near, the amount requested is the one that a request means."""
+        near = [term for cost, term in figure.terms if cost < figure.terms[0][0] + TIGHT]
+        return next((term for term in near if self.is_amount(term) and figure.word.clause.has("request")), near[0])
+
+    def _correction(self, word: Word, term: int) -> Finding:
+        meant, is_amount = self.meant[term], self.is_amount(term)
+        true = spelled(meant.value, meant.type)
+        where = "".join(f" ({place(source)})" for source in sources(self.ruling.judge, meant)[:1] if not is_amount)
+        message = f"the {meant.term.names[0]} is {true}{where}, not {word.text}"
+        return Finding("WRONG-AMOUNT" if is_amount else FALSE, message, f"write {true}", word.start, word.end)
+
+    def _comparison(self, comparison: Comparison, statement: Statement) -> Iterator[Finding | None]:
+        left, right = (side.value if isinstance(side, Word) else self.meant[side].value for side in comparison[1:3])
+        if not all(isinstance(side, int | date) for side in (left, right)):
+            yield None
+        elif ((left > right) - (left < right) == comparison.sign) == comparison.denied:
+            type = Type.MONEY if comparison.word.clause.has("money") or not comparison.word.clause.has("count", "days") else Type.COUNT
+            why = f"this compares {spelled(left, type)} with {spelled(right, type)} the wrong way"
+            yield _false([comparison.word], why) if _is_plain(statement) else None
+
+
+def _is_plain(statement: Statement) -> bool:
+    """A sentence simple enough that a mismatch is the writer's, and not the reader's."""
+    words = statement.words
+    return not statement.unread and len(words.find("not")) < 2 and len(statement.findings) + len(statement.comparisons) < 2 and not words.has("only", "count") and not words.says("if", "which", "whether", "would", "could")
+
+
+def _is_on_file(case: Case, value: Any) -> bool:
+    return any(value == fact for _, _, record in case.records() for fact in dict(record).values() if not isinstance(fact, bool))
+
+
+def _false(words: Any, why: str) -> Finding:
+    return Finding(FALSE, why, "say what the records show, or leave it out", words[0].start, words[-1].end)
+
+
+def clause_pattern(rules: Rules) -> re.Pattern[str]:
+    """Matches the policy's clause ids, and any other id of the same form."""
+    forms = {re.sub(r"\d+", r"\\d+", re.escape(clause)).replace(r"\-", "[- ]?") for clause in rules.clauses}
+    return re.compile(rf"(?<![\w-])(?:{'|'.join(sorted(forms, key=len, reverse=True))})(?![\w-]|\.\d)", re.I)

@@ -1,0 +1,1 @@
+"""Reads a drafted letter: its parts, its conduct, and what each sentence states."""
