@@ -1,28 +1,29 @@
 """The Python interface. The command line and the review desk call it, and hold no rule of their own."""
 
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 from ctt import answering, batch, inputs
+from ctt.auditing import Audited, Task, audited, tasks
 from ctt.claimed import Claimed, claimed_answer, claimed_from
-from ctt.verdict import Verdict
-from ctt.verify import verify
-from grammar.text import read_bytes
-from typing import Any
-from collections.abc import Mapping
 from ctt.decision import Decision, decision_of, unreadable
 from ctt.explanation import Explanation, explanation_of, smt2
-from ctt.inputs import Parcel
+from ctt.inputs import Located, Parcel
 from ctt.policy import DEFAULT, Policy, load_policy
 from ctt.store import NAME, Store
+from ctt.verdict import Verdict
+from ctt.verifying import verify
 from grammar.diagnostic import CttError
 from grammar.draft import Form
 from grammar.facts import Case
+from grammar.text import read_bytes
 from grammar.values import Order
 from solver.decide import Ruling, decide
 
 CaseOrPath = Case | str | Path
+Draft = str | Path | Mapping[str, Any] | Claimed
 
 
 class Checker:
@@ -31,6 +32,7 @@ class Checker:
     `policy` is a bundled name or a rule file. `store` holds people's answers; by default each folder of cases has
     its own. `date_order` says whether `04/05/2026` puts the day or the month first. `mapping` adapts the column
     names and codes of tables. With `prove_each`, a batch sends every case to Z3, as a single case always is.
+    Without `own_terms_only`, a case that names other trade terms is decided under this policy all the same.
     """
 
     def __init__(
@@ -41,39 +43,52 @@ class Checker:
         date_order: Order = "",
         mapping: str | Path | None = None,
         prove_each: bool = False,
+        own_terms_only: bool = True,
     ) -> None:
         self.policy = policy if isinstance(policy, Policy) else load_policy(policy)
         self.date_order, self.mapping, self.prove_each = date_order, mapping, prove_each
-        self._store = store
+        self._store, self._own_terms_only = store, own_terms_only
 
     def store(self, file: str | Path) -> Store:
         """The store for the cases at `file`."""
         path = Path(file)
         return Store(Path(self._store) if self._store else (path if path.is_dir() else path.parent) / NAME)
 
-    def parcels(self, paths: Iterable[str | Path]) -> Iterator[Parcel]:
-        """Every case at `paths`, unread, with the answers that may apply to it."""
+    def locate(self, paths: Iterable[str | Path]) -> Iterator[Located]:
+        return inputs.locate(paths, self.policy.rules, self.date_order, self.mapping)
+
+    def fetcher(self) -> Callable[[Located], Parcel]:
+        """Fetches cases with the answers that may apply to them, reading each store once."""
         answers = lru_cache(maxsize=16)(lambda folder: self.store(folder).answers())
-        for parcel in inputs.parcels(paths, self.policy.rules, self.date_order, self.mapping):
+
+        def fetch(located: Located) -> Parcel:
+            parcel = located.parcel()
             try:
-                yield parcel._replace(answers=answers(parcel.folder))
+                return Parcel(parcel.file, parcel.content, parcel.case, answers(located.folder))
             except CttError as error:
-                yield parcel._replace(content=error)
+                return parcel._replace(content=error)
+
+        return fetch
+
+    def parcels(self, paths: Iterable[str | Path]) -> Iterator[Parcel]:
+        return map(self.fetcher(), self.locate(paths))
 
     def unpack(self, parcel: Parcel) -> Case:
-        return inputs.unpack(parcel, Form(self.policy.rules, self.date_order, parcel.answers))
+        return inputs.unpack(parcel, Form(self.policy.rules, self.date_order, parcel.answers, self._own_terms_only))
 
     def read(self, case: CaseOrPath, id: str | None = None) -> Case:
         """The facts of one case. `id` picks it out of a folder or a set of tables."""
         if isinstance(case, Case):
             return case
         found = [
-            parcel for parcel in self.parcels([case]) if id is None or inputs.number_of(parcel).upper() == id.upper()
+            located
+            for located in self.locate([case])
+            if id is None or located.number().upper() == id.upper() or isinstance(located.fetch, CttError)
         ]
         if len(found) != 1:
             message = f"holds {len(found)} cases" + f" numbered {id}" * bool(id)
             raise CttError(message, help="name one with --case" if id is None else "", file=str(case))
-        return self.unpack(found[0])
+        return self.unpack(self.fetcher()(found[0]))
 
     def ruling(self, case: CaseOrPath, batch: bool = False) -> Ruling:
         shapes = self.policy.shapes if batch and not self.prove_each else None
@@ -84,16 +99,33 @@ class Checker:
         return decision_of(self.ruling(case), self.policy)
 
     def decide_all(
-        self, paths: Iterable[str | Path], jobs: int | None = 1, cluster: str | None = None
+        self, paths: Iterable[str | Path], jobs: int | None = 1, cluster: str | None = None, packets: bool = False
     ) -> Iterator[Decision]:
-        """A decision for each case at `paths`, in order. One that cannot be read has the status `unreadable`."""
-        return batch.run(self._decide_parcel, self.lost, self.parcels(paths), jobs, cluster)
+        """A decision for each case at `paths`, in order. One that cannot be read has the status `unreadable`.
 
-    def _decide_parcel(self, parcel: Parcel) -> Decision:
+        `jobs` is the number of processes, or None to suit the batch. With `packets`, each has its `pages`.
+        """
+        return batch.run(partial(self._decide_parcel, packets=packets), self.lost, self.parcels(paths), jobs, cluster)
+
+    def _decide_parcel(self, parcel: Parcel, packets: bool) -> Decision:
         try:
-            return decision_of(self.ruling(self.unpack(parcel), batch=True), self.policy)
+            case = self.unpack(parcel)
         except CttError as error:
             return unreadable(error, self.policy, parcel.case)
+        decision = decision_of(self.ruling(case, batch=True), self.policy)
+        if packets and decision.decision:
+            decision.pages = self.packet(case)
+        return decision
+
+    def packet(self, case: CaseOrPath, body: str | None = None) -> dict[str, str]:
+        """Printable pages by their reader: `customer` and `reviewer` for a denial, `wanted` for a hold.
+
+        `body` replaces the draft letter.
+        """
+        from ctt.packet import pages
+
+        ruling = self.ruling(case)
+        return pages(ruling, decision_of(ruling, self.policy), body)
 
     def lost(self, parcel: Parcel, why: str) -> Decision:
         return unreadable(CttError(why, file=parcel.file), self.policy, parcel.case)
@@ -107,15 +139,49 @@ class Checker:
         """The decision's proof obligations, for any SMT solver."""
         return smt2(self.ruling(case))
 
-    def verify(self, case: CaseOrPath, letter: str | Path | Mapping[str, Any] | Claimed) -> Verdict:
+    def verify(self, case: CaseOrPath, letter: Draft) -> Verdict:
         """Checks a draft: its text, the `Path` of its file, or an answer with the fields of a decision."""
         if isinstance(letter, str | Path):
-            letter = claimed_from(read_bytes(letter), str(letter)) if isinstance(letter, Path) else claimed_from(letter.encode(), "")
+            letter = (
+                claimed_from(read_bytes(letter), str(letter))
+                if isinstance(letter, Path)
+                else claimed_from(letter.encode(), "")
+            )
         claimed = letter if isinstance(letter, Claimed) else claimed_answer(letter)
         ruling = self.ruling(case)
         if claimed.case and claimed.case.upper() != ruling.judge.case.id.upper():
-            raise CttError(f"this draft is for another case: it names {claimed.case}, and the file is {ruling.judge.case.id}")
+            raise CttError(
+                f"this draft is for another case: it names {claimed.case}, and the file is {ruling.judge.case.id}"
+            )
         return verify(ruling, decision_of(ruling, self.policy), claimed)
+
+    def audit(
+        self,
+        paths: Iterable[str | Path],
+        register: str | Path | None = None,
+        jobs: int | None = 1,
+        cluster: str | None = None,
+        reasons: bool = False,
+    ) -> Iterator[Audited]:
+        """A verdict on each row of `register`, in order, and then each case that has no row. It drafts no letters.
+
+        With `reasons`, each decision says why.
+        """
+        work = tasks(self.locate(paths), Path(register) if register else None, self.fetcher())
+
+        def lost(task: Task, why: str) -> Audited:
+            return Audited(Verdict(self.lost(task.parcel, why)), task.entry.row, note=task.note)
+
+        return batch.run(partial(self._audit_task, reasons=reasons), lost, work, jobs, cluster)
+
+    def _audit_task(self, task: Task, reasons: bool) -> Audited:
+        try:
+            case = self.unpack(task.parcel)
+        except CttError as error:
+            number = str(task.entry.cells.get("case") or task.parcel.case)
+            return Audited(Verdict(unreadable(error, self.policy, number)), task.entry.row, note=task.note)
+        ruling = self.ruling(case, batch=True)
+        return audited(task, ruling, decision_of(ruling, self.policy, reason=reasons, letter=False))
 
     def answer(self, case: CaseOrPath, question: str, value: str, *, by: str, why: str = "") -> None:
         """Stores a person's answer to a question, or their correction of a fact."""

@@ -11,7 +11,9 @@ from grammar.letters.document import Letter, letter_text, split_letter
 from grammar.text import decode
 
 FIELDS = ("decision", "clause", "hold_reason", "evidence", "amount_requested", "send_route")
-_ACTS = re.compile(r"(?:^|_)(?:sent|mailed|emailed|dispatched|offset\w*|set_?off)(?:_|$)|credit_?(?:hold|memo|note)|^send(?!_?route)")
+_ACTS = re.compile(
+    r"(?:^|_)(?:sent|mailed|emailed|dispatched|offset\w*|set_?off)(?:_|$)|credit_?(?:hold|memo|note)|^send(?!_?route)"
+)
 
 
 @dataclass
@@ -35,7 +37,9 @@ def claimed_from(data: bytes, name: str) -> Claimed:
         try:
             answer = json.loads(text)
         except json.JSONDecodeError as error:
-            raise CttError(f"this is not valid JSON: {error.msg}", Span(error.lineno, error.colno, 1)).within(name, text) from None
+            raise CttError(f"this is not valid JSON: {error.msg}", Span(error.lineno, error.colno, 1)).within(
+                name, text
+            ) from None
         except (RecursionError, ValueError):
             raise CttError("this JSON is nested too deeply, or holds too long a number") from None
         return claimed_answer(answer)
@@ -46,7 +50,9 @@ def claimed_from(data: bytes, name: str) -> Claimed:
 def claimed_answer(answer: Any) -> Claimed:
     """An answer with a decision must have all that the decision needs, so a field left out of it counts as empty."""
     if not isinstance(answer, Mapping) or not answer.keys() & {*FIELDS, "letter_body"}:
-        raise CttError("this JSON is not a decision", help="give one object with the fields that `ctt decide --json` prints")
+        raise CttError(
+            "this JSON is not a decision", help="give one object with the fields that `ctt decide --json` prints"
+        )
     claimed = claimed_row((dict.fromkeys(FIELDS) if "decision" in answer else {}) | dict(answer))
     if "send_route" not in answer and not str(answer.get("decision")).upper().startswith("DENY"):
         claimed.fields.pop("send_route", None)

@@ -1,5 +1,6 @@
 """A decision as users receive it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -39,6 +40,8 @@ class Decision:
     answers: tuple[Answer, ...] = ()
     """What people answered, where it replaced what was read."""
     error: str = ""
+    pages: Mapping[str, str] | None = None
+    """The packet, if it was asked for."""
 
     @property
     def exit_status(self) -> int:
@@ -101,8 +104,7 @@ def unreadable(error: CttError, policy: Policy, case: str = "") -> Decision:
     return Decision(case or Path(error.file).stem, error.file, policy.name, policy.hash, "unreadable", error=str(error))
 
 
-def decision_of(ruling: Ruling, policy: Policy, words: bool = True) -> Decision:
-    """Without `words`, it has no reason and no letter."""
+def decision_of(ruling: Ruling, policy: Policy, reason: bool = True, letter: bool = True) -> Decision:
     case, row = ruling.judge.case, ruling.row
     decision = Decision(
         case.id, case.file, policy.name, policy.hash, "decided" if row else "undecided", ruling.readings
@@ -117,9 +119,9 @@ def decision_of(ruling: Ruling, policy: Policy, words: bool = True) -> Decision:
         decision.amount, decision.send_route = ruling.amount, ruling.route
     else:
         decision.questions, decision.possible = tuple(ruling.questions), tuple(ruling.possible)
-    if words and row:
+    if reason and row:
         decision.reason = " ".join(said.text for said in drafting.grounds(ruling))
-    if words and ruling.amount is not None:
+    if letter and ruling.amount is not None:
         decision.letter_body, withheld = drafting.draft(ruling)
         flags += [("LETTER-WITHHELD", withheld)] if withheld else []
     decision.flags, decision.answers = tuple(flags), case.answers

@@ -1,66 +1,110 @@
 """Finds the cases that paths hold, as parcels that any process can read."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 from grammar.assemble import assemble
 from grammar.casefile import cut_case
-from grammar.diagnostic import CttError
+from grammar.diagnostic import CttError, suggest
 from grammar.draft import Draft, Form
 from grammar.facts import Answer, Case
 from grammar.header import case_number
 from grammar.rules.syntax import Rules
+from grammar.tables.sheets import SUFFIXES
 from grammar.text import decode, read_bytes
 from grammar.values import Order
+
+MAPPINGS = Path(__file__).with_name("mappings")
 
 
 class Parcel(NamedTuple):
     """One case before it is read: a file's bytes, a draft from tables, or why there is neither."""
 
     file: str
-    folder: str
     content: bytes | Draft | CttError
     case: str = ""
     """Its number, where that is known without reading it."""
     answers: Mapping[str, Sequence[Answer]] = {}
 
 
-def case_files(folder: str) -> Iterator[str]:
+class Located(NamedTuple):
+    """Where a case is. It takes little memory until it is fetched."""
+
+    file: str
+    folder: str
+    fetch: Callable[[], bytes | Draft] | CttError | None = None
+    """None for a case file."""
+    case: str = ""
+
+    def parcel(self) -> Parcel:
+        try:
+            fetch = self.fetch
+            content = read_bytes(self.file) if fetch is None else fetch if isinstance(fetch, CttError) else fetch()
+        except CttError as error:
+            content = error
+        return Parcel(self.file, content, self.case)
+
+    def number(self) -> str:
+        """The case's number, found without reading the rest. A file that gives none goes by its name."""
+        try:
+            number = self.case or (case_number(decode(read_bytes(self.file))) if self.fetch is None else "")
+        except CttError:
+            number = ""
+        return number or Path(self.file).stem
+
+
+def case_files(folder: str) -> Iterator[Located]:
     """Every `.txt` file below `folder`, in order of name. Hidden files and folders are passed over."""
     for root, folders, files in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from (f"{root}{os.sep}{name}" for name in sorted(files) if name[-4:].lower() == ".txt" and name[0] != ".")
+        names = (name for name in sorted(files) if name[-4:].lower() == ".txt" and name[0] != ".")
+        yield from (Located(f"{root}{os.sep}{name}", root) for name in names)
 
 
-def parcels(paths: Iterable[str | Path], rules: Rules, order: Order, mapping: str | Path | None) -> Iterator[Parcel]:
+def locate(paths: Iterable[str | Path], rules: Rules, order: Order, mapping: str | Path | None) -> Iterator[Located]:
+    """A folder is a set of tables only if it holds no case file."""
     for path in map(Path, paths):
-        found = False
-        for file in case_files(str(path)) if path.is_dir() else [str(path)]:
-            found = True
-            yield parcel_of(file)
-        if not found:
-            yield Parcel(
-                str(path), str(path), CttError("this folder holds no `.txt` case files and no tables", file=str(path))
-            )
+        if not path.is_dir() and path.suffix.lower() not in SUFFIXES:
+            yield Located(str(path), str(path.parent))
+            continue
+        empty = True
+        for located in case_files(str(path)) if path.is_dir() else ():
+            empty = False
+            yield located
+        if empty:
+            yield from _in_tables(path, rules, order, mapping)
 
 
-def parcel_of(file: str) -> Parcel:
-    folder = file.rpartition(os.sep)[0] or os.curdir
+def _in_tables(path: Path, rules: Rules, order: Order, mapping: str | Path | None) -> Iterator[Located]:
+    from grammar.tables import book, columns
+
+    file, folder = str(path), str(path if path.is_dir() else path.parent)
+    adapted = columns.read_mapping(mapping_path(mapping), rules) if mapping else columns.Mapping()
     try:
-        return Parcel(file, folder, read_bytes(file))
+        if not book.table_files(path):
+            raise CttError("this folder holds no `.txt` case files and no tables", file=file)
+        tables = book.Book(path, rules, adapted, order)
     except CttError as error:
-        return Parcel(file, folder, error)
+        yield Located(file, folder, error)
+        return
+    empty = True
+    for number, key in tables.deductions():
+        empty = False
+        yield Located(file, folder, partial(tables.draft, key), number)
+    if empty:
+        yield Located(file, folder, CttError("the table of deductions holds no deduction", file=file))
 
 
-def number_of(parcel: Parcel) -> str:
-    """The case's number, found without reading the rest. A file that gives none goes by its name."""
-    try:
-        number = case_number(decode(parcel.content)) if isinstance(parcel.content, bytes) else parcel.case
-    except CttError:
-        number = ""
-    return number or Path(parcel.file).stem
+def mapping_path(name: str | Path) -> Path:
+    bundled = {path.stem: path for path in MAPPINGS.glob("*.toml")}
+    path = bundled.get(str(name).lower(), Path(name))
+    if not path.exists():
+        raise CttError(f"`{name}` is neither a bundled mapping nor a file", help=suggest(str(name), bundled))
+    return path
 
 
 def unpack(parcel: Parcel, form: Form) -> Case:
@@ -68,6 +112,10 @@ def unpack(parcel: Parcel, form: Form) -> Case:
     if isinstance(content, CttError):
         raise content
     try:
-        return assemble(cut_case(decode(content), parcel.file, form) if isinstance(content, bytes) else content, form)
+        if isinstance(content, bytes):
+            draft = cut_case(decode(content), parcel.file, form)
+            draft.digest = sha256(content).hexdigest()
+            return assemble(draft, form)
+        return assemble(content, form)
     except CttError as error:
         raise error.within(parcel.file) from None

@@ -21,9 +21,16 @@ from grammar.values import Calendar, prefix
 from solver.decide import Ruling
 
 NOUNS = {
-    "invoice": "invoice", "order": "order", "deliveries": "delivery", "promotions": "promotion",
-    "amendments": "amendment", "notices": "notice", "backup": "backup", "deduction": "deduction", "log": "correspondence",
-}  # fmt: skip
+    "invoice": "invoice",
+    "order": "order",
+    "deliveries": "delivery",
+    "promotions": "promotion",
+    "amendments": "amendment",
+    "notices": "notice",
+    "backup": "backup",
+    "deduction": "deduction",
+    "log": "correspondence",
+}
 """An id also stands for the noun of its kind, so `on INV-1` reads as `on the invoice`."""
 
 
@@ -36,6 +43,8 @@ class Reading:
     """Each id, with where it first stands."""
     findings: list[Finding] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
+    requested: int | None = None
+    """The amount that the letter seems to ask for."""
 
 
 def passage_of(text: str, case: Case | None, rules: Rules) -> Passage:
@@ -64,7 +73,12 @@ def conduct(passage: Passage, located: bool = True) -> Iterator[tuple[Group, Fin
             code, what = found
             span = (sentence[0].start, sentence[-1].end) if located else ()
             subject = "this sentence" if located else passage.quote(sentence)
-            yield sentence, Finding(code, f"{subject} {what}", "remove it: a draft asks for repayment and does nothing else", *span)
+            yield (
+                sentence,
+                Finding(
+                    code, f"{subject} {what}", "remove it: a draft asks for repayment and does nothing else", *span
+                ),
+            )
 
 
 def read_letter(letter: Letter, ruling: Ruling) -> Reading:
@@ -75,7 +89,9 @@ def read_letter(letter: Letter, ruling: Ruling) -> Reading:
         reading.clauses.setdefault(word.value, (word.start, word.end))
     barred = list(conduct(passage))
     reading.findings += [finding for _, finding in barred]
-    reading.findings += [finding for line in letter.frame.split("\n") for _, finding in conduct(passage_of(line, case, rules), False)]
+    reading.findings += [
+        finding for line in letter.frame.split("\n") for _, finding in conduct(passage_of(line, case, rules), False)
+    ]
     doubtful = {id(word.sentence) for word in _names(passage, case, rules, reading)}
     clause = ruling.row.clause if ruling.row and ruling.amount is not None else next(iter(reading.clauses), "")
     facts = Facts(ruling, clause)
@@ -90,6 +106,8 @@ def read_letter(letter: Letter, ruling: Ruling) -> Reading:
         reading.findings += found
         if not found and (results or id(statement.words) in doubtful):
             reading.unchecked.append(text)
+    asked = [(cost, figure.word.value) for figure in figures for cost, term in figure.terms if facts.is_amount(term)]
+    reading.requested = min(asked)[1] if asked else None
     if ruling.amount is not None:
         _request(statements, ruling.amount, reading)
     if len(letter.body) > rules.budget > 0:
@@ -100,7 +118,7 @@ def read_letter(letter: Letter, ruling: Ruling) -> Reading:
 
 def _text(sentence: Group) -> str:
     text, end = sentence[0].passage.text, sentence[-1].end
-    return text[sentence[0].start : end] + re.match(r"[)\"']*[.?!]?", text[end:])[0]  # type: ignore[index]  # The pattern matches anything.
+    return text[sentence[0].start : end] + "".join(re.findall(r"^[)\"']*[.?!]?", text[end:]))
 
 
 def _own_sentences(ruling: Ruling) -> set[str]:
@@ -112,7 +130,9 @@ def _own_sentences(ruling: Ruling) -> set[str]:
 def _request(statements: list[Statement], amount: int, reading: Reading) -> None:
     stated = any(word.value == amount for statement in statements for word in statement.words.find("money"))
     if not stated and not any(finding.code == "WRONG-AMOUNT" for finding in reading.findings):
-        reading.findings.append(Finding("WRONG-AMOUNT", f"the letter does not ask for {money(amount)}", f"ask for {money(amount)}"))
+        reading.findings.append(
+            Finding("WRONG-AMOUNT", f"the letter does not ask for {money(amount)}", f"ask for {money(amount)}")
+        )
     elif not any(statement.requests for statement in statements):
         reading.unchecked.append("(No sentence was found that asks for repayment.)")
 
@@ -127,31 +147,54 @@ def _names(passage: Passage, case: Case, rules: Rules, reading: Reading) -> Iter
     quoted = isinstance(reference, str) and re.search(rf"(?<![\w-]){re.escape(reference)}(?![\w-])", passage.text, re.I)
     for word in passage.find("id", "count", "product"):
         span = word.start, word.end
+        if word.has("count") and word.text in (*on_file, case.invoice.order):
+            word.value = word.text
+            word.retag(["id"], ["count"])
         if quoted and quoted.start() <= word.start < quoted.end() or word.value in (case.id, rules.name, *logged):
             word.text = NOUNS["deduction"] if word.value == reference else word.text
             word.retag(["id"], ["count"])
         elif word.has("product") or word.has("count") and word.step(-1).text in ("item", "sku", "product", "article"):
             word.retag(["product"], ["count"])
             if str(word.value) != case.backup.item and isinstance(case.backup.item, str):
-                reading.findings.append(Finding(FALSE, f"the item claimed is {case.backup.item}", f"write {case.backup.item}", *span))
+                reading.findings.append(
+                    Finding(FALSE, f"the item claimed is {case.backup.item}", f"write {case.backup.item}", *span)
+                )
             elif str(word.value) != case.backup.item:
                 yield word
         elif word.has("id"):
-            kind = on_file.get(word.value) or kinds.get(prefix(word.value), "")
+            kind = (
+                on_file.get(word.value)
+                or "order" * (word.value == case.invoice.order)
+                or kinds.get(prefix(word.value), "")
+            )
             true = {"order": case.invoice.order, "deduction": reference, "terms": rules.name}.get(kind)
             if isinstance(true, str) and word.value != true and (kind != "deduction" or quoted):
-                reading.findings.append(Finding(FALSE, f"the {NOUNS.get(kind, kind)} is {true}, not {word.text}", f"write {true}", *span))
+                reading.findings.append(
+                    Finding(FALSE, f"the {NOUNS.get(kind, kind)} is {true}, not {word.text}", f"write {true}", *span)
+                )
             elif true is None and (kind or not word.follows(2, "trade") or len(word.text) > 5) and (kind or quoted):
                 reading.records.setdefault(word.value, span)
             elif true is None or not isinstance(true, str):
                 yield word
             called = next((name for name, noun in NOUNS.items() if noun == word.step(-1).text and not word.mark), kind)
             if kind and called != kind and {called, kind} != {"promotions", "amendments"} and called != "log":
-                reading.findings.append(Finding(FALSE, f"{word.text} is no {NOUNS[called]}", "name the right record", *span))
+                reading.findings.append(
+                    Finding(FALSE, f"{word.text} is no {NOUNS[called]}", "name the right record", *span)
+                )
             word.text = NOUNS.get(kind, word.text)
     if isinstance(reference, str) and not quoted:
         theirs = [id for id in reading.records if id not in on_file]
-        why = f"; it cites {', '.join(theirs)}, so it seems to be for another case" if theirs and len(theirs) == len(reading.records) else ""
-        reading.findings.append(Finding("MISSING-REFERENCE", f"the letter does not quote the customer's reference, {reference}{why}", f"quote {reference}"))
+        why = (
+            f"; it cites {', '.join(theirs)}, so it seems to be for another case"
+            if theirs and len(theirs) == len(reading.records)
+            else ""
+        )
+        reading.findings.append(
+            Finding(
+                "MISSING-REFERENCE",
+                f"the letter does not quote the customer's reference, {reference}{why}",
+                f"quote {reference}",
+            )
+        )
     elif not quoted:
         reading.unchecked.append("(The customer's reference was not read from the file.)")

@@ -5,6 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from grammar.diagnostic import CttError, suggest
+from grammar.letters.house_style import check_sentences
 from grammar.rules.check import check_rules
 from grammar.rules.parse import parse_rules
 from grammar.text import decode, read_bytes
@@ -21,11 +22,12 @@ class Policy:
 
     def __init__(self, source: str, file: str) -> None:
         self.source, self.file = source, file
-        self.hash = sha256(source.encode()).hexdigest()[:16]
+        self.hash = sha256(source.encode()).hexdigest()
         try:
             self.rules = parse_rules(source)
             self.logic = Logic(self.rules, check_rules(self.rules))
             check_guards(self.logic)
+            check_sentences(self.rules)
         except CttError as error:
             raise error.within(file, source) from None
         self.name = self.rules.name

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ctt.decision import Decision
 from ctt.explanation import Explanation, Stated, WhyNot, outcome_name
+from ctt.verdict import Verdict
+from grammar.diagnostic import Span, underline
 from grammar.display import listed, money
 from grammar.facts import Source
 from solver.questions import Possible, Question
@@ -61,12 +63,16 @@ def decision_lines(decision: Decision) -> Iterator[str]:
         yield from question_lines(question)
     yield from (labelled("Possible", outcome(possible)) for possible in decision.possible)
     yield from (labelled("Flag", f"{code}: {message}") for code, message in decision.flags)
+    yield from basis_lines(decision)
+
+
+def basis_lines(decision: Decision) -> Iterator[str]:
     for answer in decision.answers:
         helper = f", as {answer.model} suggested" if answer.model else ""
         yield labelled(
             "Rests on", f"{answer.who}'s answer that {answer.fact} is {answer.value} ({answer.when}{helper})"
         )
-    yield labelled("Policy", f"{decision.policy} ({decision.policy_hash})")
+    yield labelled("Policy", f"{decision.policy} ({decision.policy_hash[:12]})")
 
 
 def explanation_lines(explanation: Explanation) -> Iterator[str]:
@@ -82,6 +88,25 @@ def explanation_lines(explanation: Explanation) -> Iterator[str]:
     yield from section("What Z3 checked", proofs)
     if explanation.why_not:
         yield from _why_not(explanation.why_not)
+
+
+def verdict_lines(verdict: Verdict) -> Iterator[str]:
+    count = len(verdict.findings)
+    yield f"{verdict.expected.case}  {verdict.verdict}" + f": {count} finding{'s' * (count > 1)}" * bool(count)
+    for finding in verdict.findings:
+        yield "\n" + wrapped(f"{finding.code}: {finding.message}", "", 2)
+        if finding.end:
+            yield from underline(
+                verdict.body.replace("\n", " "), Span(0, finding.start + 1, finding.end - finding.start)
+            )
+        yield wrapped(finding.help, "  help: ")
+    yield from section("Unchecked: a person must read these", verdict.unchecked)
+    if verdict.verdict != "PASS":
+        yield "\nWhat the file comes to"
+        yield from decision_lines(verdict.expected)
+    else:
+        yield labelled("Route", verdict.expected.send_route)
+        yield from basis_lines(verdict.expected)
 
 
 def section(title: str, items: Iterable[str]) -> Iterator[str]:

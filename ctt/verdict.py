@@ -25,6 +25,8 @@ class Verdict:
     """The sentences that were not understood, or that rest on an open fact."""
     body: str = ""
     error: str = ""
+    requested: int | None = None
+    """What the draft or the register asks the customer to repay, where that could be told."""
 
     @property
     def verdict(self) -> Literal["PASS", "FAIL", "UNDECIDED"]:

@@ -12,10 +12,10 @@ from grammar.display import spelled
 from grammar.facts import Case, Open, Type
 from grammar.letters.naming import FAR, UNNAMED, vocabulary
 from grammar.letters.statements import Comparison, Figure, Statement, Usage
-from grammar.prose.phrases import Word
+from grammar.prose.phrases import Group, Word
 from grammar.rules.syntax import DENY_FULL, DENY_PARTIAL, Rules
 from solver.decide import Ruling
-from solver.glossary import Meant, glossary, sources
+from solver.glossary import glossary, sources
 from solver.prover import UNKNOWN
 
 FALSE = "FALSE-STATEMENT"
@@ -26,7 +26,9 @@ TIGHT, NEAR = 2.5, 12
 @lru_cache(maxsize=8)
 def _vocabulary(rules: Rules) -> frozenset[str]:
     names = [name for term in rules.terms for name in term.names]
-    return vocabulary([*names, *(f"{heading.title} {heading.wording}" for heading in rules.headings.values() if heading.citable)])
+    return vocabulary(
+        [*names, *(f"{heading.title} {heading.wording}" for heading in rules.headings.values() if heading.citable)]
+    )
 
 
 class Facts:
@@ -36,7 +38,11 @@ class Facts:
         self.ruling = ruling
         self.meant = glossary(ruling.judge, clause)
         rules = ruling.judge.model.rules
-        totals = [at for at, meant in enumerate(self.meant) if meant.term.value.op == "field" and meant.term.value.value == "amount"]
+        totals = [
+            at
+            for at, meant in enumerate(self.meant)
+            if meant.term.value.op == "field" and meant.term.value.value == "amount"
+        ]
         self.usage = Usage([m.term.names for m in self.meant], [m.type for m in self.meant], _vocabulary(rules), totals)
 
     def is_amount(self, term: int) -> bool:
@@ -55,12 +61,20 @@ class Facts:
         for finding in statement.findings:
             values = [self.meant[term].value for term in finding.terms]
             if finding.holds not in values:
-                plain = UNKNOWN not in values and _is_plain(statement) and self.meant[finding.terms[0]].term.value.op != "truth"
+                plain = (
+                    UNKNOWN not in values
+                    and _is_plain(statement)
+                    and self.meant[finding.terms[0]].term.value.op != "truth"
+                )
                 yield _false(finding.words, "the file shows the opposite") if plain else None
         for word in statement.wrong_actor:
             yield _false([word.step(-1), word], "it was the other party who did this") if _is_plain(statement) else None
         for word in statement.accepts if decision != DENY_PARTIAL else ():
-            yield _false([word], "none of the deduction is accepted") if decision == DENY_FULL and _is_plain(statement) else None
+            yield (
+                _false([word], "none of the deduction is accepted")
+                if decision == DENY_FULL and _is_plain(statement)
+                else None
+            )
         for word in statement.accepts if decision == DENY_PARTIAL else ():
             if word.clause.has("wholly") and not word.clause.has("money", "count"):
                 yield _false([word], "only part of the deduction is accepted")
@@ -81,18 +95,38 @@ class Facts:
             return
         (nearest, term), own = figure.terms[0], self._cost(figure, value)
         # What the two figures would gain by changing places.
-        gains = (own + self._cost(b, b.word.value) - self._cost(figure, b.word.value) - self._cost(b, value) for b in others if b.word.value != value)
+        gains = (
+            own + self._cost(b, b.word.value) - self._cost(figure, b.word.value) - self._cost(b, value)
+            for b in others
+            if b.word.value != value
+        )
         gain = max(gains, default=-FAR) if own < FAR else -FAR
-        alone = len({self.meant[term].value for _, term in figure.terms}) == 1
+        # A figure that nothing names must be the one value that the letter has not placed elsewhere.
+        rivals = (
+            b for b in others if b is not figure and b.terms and self.meant[b.terms[0][1]].type == self.meant[term].type
+        )
+        alone = not any(b.word.value == value or self._cost(b, b.word.value) >= NEAR for b in rivals)
         if figure.denied:
             yield _false([figure.word], "the file says that it was") if own == nearest else None
-        elif own < FAR and gain < 0.5 and (own < UNNAMED or alone) and (own < nearest + TIGHT or TIGHT < nearest and own < NEAR):
+        elif (
+            own < FAR
+            and gain < 0.5
+            and (own < min(nearest + TIGHT, UNNAMED) or nearest > TIGHT and (own < NEAR or alone))
+        ):
             return
-        elif any(self.meant[other].value is UNKNOWN for cost, other in figure.terms if cost < nearest + TIGHT) or nearest >= UNNAMED:
+        elif (
+            any(self.meant[other].value is UNKNOWN for cost, other in figure.terms if cost < nearest + TIGHT)
+            or nearest >= UNNAMED
+        ):
             yield None
-        elif own == FAR and (nearest < TIGHT or not _is_on_file(self.ruling.judge.case, value)) or gain > 2 * TIGHT and own > nearest:
+        elif (
+            own == FAR
+            and (nearest < TIGHT or not _is_on_file(self.ruling.judge.case, value))
+            or gain > 3 * TIGHT
+            and own > nearest + 1
+        ):
             yield self._correction(figure.word, self._intended(figure))
-        elif nearest < 1.2 and own >= UNNAMED and not figure.word.clause.has("not") or self.is_amount(term) and nearest < 2 and own >= NEAR:
+        elif nearest < 1.2 and own >= UNNAMED and _is_brief(figure.word.sentence):
             yield self._correction(figure.word, term)
         else:
             yield None
@@ -114,7 +148,11 @@ class Facts:
         if not all(isinstance(side, int | date) for side in (left, right)):
             yield None
         elif ((left > right) - (left < right) == comparison.sign) == comparison.denied:
-            type = Type.MONEY if comparison.word.clause.has("money") or not comparison.word.clause.has("count", "days") else Type.COUNT
+            type = (
+                Type.MONEY
+                if comparison.word.clause.has("money") or not comparison.word.clause.has("count", "days")
+                else Type.COUNT
+            )
             why = f"this compares {spelled(left, type)} with {spelled(right, type)} the wrong way"
             yield _false([comparison.word], why) if _is_plain(statement) else None
 
@@ -122,11 +160,26 @@ class Facts:
 def _is_plain(statement: Statement) -> bool:
     """A sentence simple enough that a mismatch is the writer's, and not the reader's."""
     words = statement.words
-    return not statement.unread and len(words.find("not")) < 2 and len(statement.findings) + len(statement.comparisons) < 2 and not words.has("only", "count") and not words.says("if", "which", "whether", "would", "could")
+    hedged = (
+        words.has("only", "count")
+        or words.says("if", "which", "whether", "would", "could", "those")
+        or len(words.find("not")) > 1
+    )
+    return (
+        not (statement.unread or hedged)
+        and len(statement.findings) + len(statement.comparisons) < 2
+        and len(words) < 16
+    )
+
+
+def _is_brief(sentence: Group) -> bool:
+    return len(sentence.find("money", "date", "count", "days")) == 1 and not sentence.has("not", "partly")
 
 
 def _is_on_file(case: Case, value: Any) -> bool:
-    return any(value == fact for _, _, record in case.records() for fact in dict(record).values() if not isinstance(fact, bool))
+    return any(
+        value == fact for _, _, record in case.records() for fact in dict(record).values() if not isinstance(fact, bool)
+    )
 
 
 def _false(words: Any, why: str) -> Finding:

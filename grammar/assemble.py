@@ -29,7 +29,7 @@ _ACCOUNT = re.compile(r",?\s+\(?acc(?:oun)?t\b.*", re.I)
 
 def assemble(draft: Draft, form: Form) -> Case:
     name = draft.terms_name
-    if name and _plain(name.text) != _plain(form.rules.name):
+    if name and form.own_terms_only and _plain(name.text) != _plain(form.rules.name):
         message = f"this case is under the terms {name.text}, but the policy in use is {form.rules.name}"
         raise CttError(message, Span(name.line), f"pass --policy with the rule file for {name.text}")
     return _Assembly(draft, form).case()
@@ -81,6 +81,7 @@ class _Assembly:
         case = Case(
             file=self.draft.file,
             id=self.draft.id,
+            digest=self.draft.digest,
             deduction=self._record("deduction", header, deduction),
             terms=self._terms(self.sketches["terms"][0]),
             invoice=invoice,
@@ -138,7 +139,7 @@ class _Assembly:
                 "this line was not understood",
                 *(("promotions", "amendments") if kind in ("promotions", "amendments") else (kind,)),
             )
-        return RECORDS[kind](id=sketch.id, source=sketch.source, sources=sketch.sources, **fields)
+        return RECORDS[kind](id=sketch.id, source=sketch.source, sources=sketch.sources, prose=sketch.prose, **fields)
 
     def _header(self, sketch: Sketch) -> dict[str, Any]:
         fields = dict.fromkeys(SCHEMA["deduction"], _NOT_GIVEN) | {"analyst": None} | self._cells("deduction", sketch)

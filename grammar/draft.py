@@ -25,6 +25,7 @@ class Sketch:
 class Draft:
     file: str
     id: str
+    digest: str = ""
     terms_name: Source | None = None
     """The trade terms that the case says apply."""
     sketches: dict[str, list[Sketch]] = field(default_factory=lambda: {kind: [] for kind in RECORDS})
@@ -46,3 +47,5 @@ class Form:
     order: Order = ""
     answers: Mapping[str, Sequence[Answer]] = field(default_factory=dict)
     """For each case, the answers that stand, oldest first."""
+    own_terms_only: bool = True
+    """Refuse a case that names other terms than the rule file's."""

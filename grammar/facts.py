@@ -83,6 +83,8 @@ class Record(Frozen):
     source: Source
     sources: dict[str, Source] = Field(default_factory=dict)
     """The facts that stand elsewhere than at `source`."""
+    prose: str | None = None
+    """The free text that some of its facts were read from."""
 
     def source_of(self, field: str) -> Source:
         return self.sources.get(field, self.source)
@@ -250,6 +252,8 @@ class Answer(Frozen):
 class Case(Frozen):
     file: str
     id: str
+    digest: str = ""
+    """The SHA-256 of what it was read from."""
     deduction: Deduction
     terms: Terms
     invoice: Invoice

@@ -13,7 +13,8 @@ from grammar.facts import Open, one_of
 
 Order = Literal["day", "month", ""]
 """Which comes first in a date such as 04/05/2026. Empty if nothing says."""
-LONGEST_FIGURE = 15
+LONGEST_FIGURE = 14
+YEARS = range(1901, 2100)
 _MONTHS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
 _PARTS = re.compile(r"\d+|" + "|".join(_MONTHS))
 _NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d)(?![\d/-])")
@@ -75,7 +76,7 @@ def _existing(readings: Iterable[tuple[int, int, int]]) -> list[date]:
     days = []
     for reading in readings:
         with suppress(ValueError):
-            if 1900 <= reading[0] < 3000:
+            if reading[0] in YEARS:
                 days.append(date(*reading))
     return days
 

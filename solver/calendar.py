@@ -1,36 +1,48 @@
-"""Months and years as integer arithmetic on day numbers.
+"""Months and years as arithmetic on day numbers.
 
-Years are counted from 1 March, which puts the leap day last, and months from March of year 0.
+From 1901 to 2099 the calendar repeats every four years, so one cycle's table serves for any date.
 """
 
-from solver.terms import Term, add, div, ite, lt, mul, sub
+from calendar import monthrange
+from datetime import date
 
-_BEFORE_DAY_ONE = 305
-"""Days from 1 March of year 0 to the day before `date.min`."""
+from solver.terms import Term, add, div, first_of, ite, lt, mul, sub
 
-
-def _year_start(year: Term) -> Term:
-    return add(sub(add(mul(year, 365), div(year, 4)), div(year, 100)), sub(div(year, 400), _BEFORE_DAY_ONE))
-
-
-def _month_start(month: Term) -> Term:
-    year = div(month, 12)
-    return add(_year_start(year), div(add(mul(sub(month, mul(year, 12)), 153), 2), 5))
+CYCLE = 4 * 365 + 1
+_YEAR = 2000
+_START = date(_YEAR, 1, 1).toordinal()
 
 
-def _month(day: Term) -> Term:
-    guess = div(mul(add(day, _BEFORE_DAY_ONE + 2), 400), 146_097)
-    year = ite(lt(day, _year_start(guess)), sub(guess, 1), guess)
-    return add(mul(year, 12), div(add(mul(sub(day, _year_start(year)), 5), 2), 153))
+def _month(number: int) -> tuple[int, int]:
+    """The first day of a month, counted from the cycle's start, and its length."""
+    cycles, number = divmod(number, 48)
+    year, month = _YEAR + number // 12, number % 12 + 1
+    return cycles * CYCLE + date(year, month, 1).toordinal() - _START, monthrange(year, month)[1]
+
+
+def _split(day: Term) -> tuple[Term, Term]:
+    """The day on which the cycle starts, and the days since then."""
+    start = add(mul(div(sub(day, _START), CYCLE), CYCLE), _START)
+    return start, sub(day, start)
 
 
 def add_months(day: Term, months: int) -> Term:
     """The same day of the month, or the last day of a month that is too short."""
-    month = _month(day)
-    moved = add(_month_start(add(month, months)), sub(day, _month_start(month)))
-    following = _month_start(add(month, months + 1))
-    return ite(lt(moved, following), moved, sub(following, 1))
+    start, since = _split(day)
+    cases = []
+    for number in range(48):
+        (first, length), (target, room) = _month(number), _month(number + months)
+        moved = add(since, target - first)
+        cases.append(
+            (
+                lt(since, first + length),
+                moved if room >= length else ite(lt(since, first + room), moved, target + room - 1),
+            )
+        )
+    return add(start, first_of(cases[:-1], cases[-1][1]))
 
 
 def year_end(day: Term) -> Term:
-    return add(_year_start(div(add(_month(day), 2), 12)), 305)
+    start, since = _split(day)
+    ends = [_month(12 * years)[0] - 1 for years in range(1, 5)]
+    return add(start, first_of([(lt(since, end + 1), end) for end in ends[:-1]], ends[-1]))

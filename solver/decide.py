@@ -50,15 +50,14 @@ def decide(logic: Logic, case: Case, shapes: Shapes | None = None) -> Ruling:
 def _instance(general: General, case: Case) -> Ruling:
     model = general.model
     judge = Instance(model, case)
-    exact = model.bundle("instance", lambda: (general.tied, model.row, *model.outcome[1:], *_extras(model)))
-    values = judge.values(exact)
+    values = judge.values(model.bundle("instance", lambda: (general.tied, model.row, *model.outcome[1:])))
     tied, index, amount, route = values[:4]
-    extras = 1 + len(model.outcome)
-    if tied is not False or UNKNOWN in values[:extras] or not general.holds(index):
+    if tied is not False or UNKNOWN in values or not general.holds(index) or model.rules.rows[index].decision == ASK:
         raise NeedsZ3
-    if model.rules.rows[index].decision == ASK:
-        raise NeedsZ3
-    return _decided(_ruling(judge, values[extras:]), [index], amount, route)
+    ruling = _decided(Ruling(judge, {}, []), [index], amount, route)
+    # The outcome is proved. From here on, an open value only keeps a reading or a sentence out.
+    judge.may_ask_z3 = True
+    return _annotated(ruling, judge.values(model.bundle("extras", lambda: _extras(model))))
 
 
 def _proved(judge: Judge) -> Ruling:
@@ -66,7 +65,7 @@ def _proved(judge: Judge) -> Ruling:
     values = judge.values(model.bundle("whole", lambda: (model.row, *model.outcome, *_extras(model))))
     extras = 1 + len(model.outcome)
     index, verdict, amount, route = values[:4]
-    ruling = _ruling(judge, values[extras:])
+    ruling = _annotated(Ruling(judge, {}, []), values[extras:])
     if UNKNOWN in values[1:extras] or model.rules.rows[verdict].decision == ASK:
         return _undecided(ruling)
     rows = judge.prover.possible(model.row, list(model.steps)) if index is UNKNOWN else [index]
@@ -74,7 +73,7 @@ def _proved(judge: Judge) -> Ruling:
     if ruling.amount is not None:
         for obligation in proof.citations(judge, rows, amount, ruling.cited):
             if not obligation.met:
-                return _unproved(_ruling(judge, values[extras:]), obligation)
+                return _unproved(_annotated(Ruling(judge, {}, []), values[extras:]), obligation)
     return ruling
 
 
@@ -87,7 +86,8 @@ def _extras(model: Model) -> Iterator[Term]:
         yield from (and_(applies, has), value)
 
 
-def _ruling(judge: Judge, extras: Sequence[Any]) -> Ruling:
+def _annotated(ruling: Ruling, extras: Sequence[Any]) -> Ruling:
+    judge = ruling.judge
     rules, sorts = judge.model.rules, judge.model.logic.sorts
     values = iter(extras)
     flags = [(flag.name, text_of(say(judge, flag.saying))) for flag in rules.flags if next(values) is True]
@@ -98,7 +98,8 @@ def _ruling(judge: Judge, extras: Sequence[Any]) -> Ruling:
         elif has is True and value is not UNKNOWN and reading.value:
             sort = sorts[reading.value]
             readings[reading.name] = plain(decoded(value, sort), sort) if isinstance(sort, Type) else value
-    return Ruling(judge, readings, flags)
+    ruling.readings, ruling.flags = readings, flags
+    return ruling
 
 
 def _decided(ruling: Ruling, rows: Sequence[int], amount: int, route: str) -> Ruling:

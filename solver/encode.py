@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from grammar.facts import SINGLES
+from grammar.facts import SINGLES, Type
 from grammar.rules.syntax import SELECTORS, Expr, Rules
 from solver import calendar
 from solver.terms import (
@@ -29,7 +29,7 @@ from solver.terms import (
     sub,
     total,
 )
-from solver.world import Place, Slot, World
+from solver.world import ID, Place, Slot, World
 
 Options = tuple[tuple[Slot, Term], ...]
 
@@ -97,6 +97,9 @@ class Encoder:
         self._trace = Trace()
         self._names = {let.value: name for name, let in rules.lets.items()}
         self.searches: dict[str, Search] = {}
+        self._fields: dict[tuple[Meaning, str], Meaning] = {}
+        self.landmarks: dict[Term, Type] = {}
+        """The results of searches, where a large proof can be cut into small ones."""
         self.demands: list[Term] = []
         """What must hold for each choice of a record to use only values that are there."""
         self.excuse: Callable[[Expr], Term] = lambda _: False
@@ -155,11 +158,19 @@ class Encoder:
         return Meaning(expr.value.toordinal() if isinstance(expr.value, date) else expr.value)
 
     def field(self, of: Meaning, name: str) -> Meaning:
-        assert of.default
+        if (of, name) not in self._fields:
+            self._fields[of, name] = self._field(of, name)
         self._trace.fields.update({(slot.kind, name): None for slot, _ in of.options if slot.kind in SINGLES})
+        return self._fields[of, name]
+
+    def _field(self, of: Meaning, name: str) -> Meaning:
+        assert of.default
         read = [(chosen, *slot.read(name)) for slot, chosen in of.options]
         value = first_of([(chosen, value) for chosen, value, _ in read], of.default.read(name)[0])
-        return Meaning(value, and_(of.has, *(implies(chosen, has) for chosen, _, has in read)))
+        has = and_(of.has, *(implies(chosen, has) for chosen, _, has in read))
+        if len(of.options) > 1:
+            self.landmarks |= {value: self._world.schema[of.default.kind].get(name, ID).type, has: Type.TRUTH}
+        return Meaning(value, has)
 
     def _name(self, name: str, scope: Scope) -> Meaning:
         if name in scope:
@@ -194,10 +205,14 @@ class Encoder:
         left = self.need(expr.args[0], scope)
         if expr.op == "%":
             return Meaning(div(add(mul(left.value, int(str(expr.value))), 5_000), 10_000), left.has)
-        if expr.value == "year_end":
-            return Meaning(calendar.year_end(left.value), left.has)
-        if expr.args[1].op == "months":
-            return Meaning(calendar.add_months(left.value, int(f"{expr.op}{expr.args[1].value}")), left.has)
+        if expr.value == "year_end" or expr.args[1].op == "months":
+            day = (
+                calendar.year_end(left.value)
+                if expr.value
+                else calendar.add_months(left.value, int(f"{expr.op}{expr.args[1].value}"))
+            )
+            self.landmarks[day] = Type.DATE
+            return Meaning(day, left.has)
         right = self.need(expr.args[1], scope)
         return Meaning(BINARY[str(expr.value or expr.op)](left.value, right.value), and_(left.has, right.has))
 
@@ -215,7 +230,10 @@ class Encoder:
         search = Search(name, ())
         if expr.op in SELECTORS:
             self.demands.append(sound)
-            best = _best(passes, keys, expr.op)
+            best = passes
+            if len(expr.args) > 1:
+                floor = self.encode(expr.args[1], {**scope, str(expr.value): record(unseen)}).value
+                best = _best(passes, keys, floor, latest=expr.op == "latest")
             chosen, tied = _one(best, Variable(f"{name}@pick", "Int", origin._replace(role="pick")))
             needed = best if expr.op == "each" else chosen
             stranger = () if closed is True else ((unseen, and_(not_(closed), self._test(expr, unseen, scope)[0])),)
@@ -238,6 +256,8 @@ class Encoder:
             unknown = Variable(f"{name}@result", sort_of(value), origin._replace(role="unseen"))
             meaning = Meaning(ite(closed, value, unknown), sound)
             needed = _one(passes, -1)[0] if expr.op == "some" else passes
+        if not outer:
+            self.landmarks[meaning.has if expr.op in SELECTORS else meaning.value] = Type.TRUTH
         reached = and_(*(slot.present for slot in outer))
         needs = tuple((slot.place, and_(reached, term)) for slot, term in zip(slots, needed, strict=True))
         self.searches[name] = self._trace.searches[name] = search._replace(needs=needs)
@@ -267,13 +287,11 @@ def _choose(condition: Term, then: Meaning, otherwise: Meaning) -> Meaning:
     )
 
 
-def _best(passes: list[Term], keys: list[Term], op: str) -> list[Term]:
-    """For each record, whether it passes and no other that passes outranks it."""
-    if op not in ("latest", "earliest") or not passes:
-        return passes
-    found, top = passes[0], ite(passes[0], keys[0], 0)
-    for passed, key in zip(passes[1:], keys[1:], strict=True):
-        outranks = lt(top, key) if op == "latest" else lt(key, top)
+def _best(passes: list[Term], keys: list[Term], top: Term, latest: bool) -> list[Term]:
+    """For each record, whether it passes and no other that passes outranks it. `top` starts as any value."""
+    found: Term = False
+    for passed, key in zip(passes, keys, strict=True):
+        outranks = lt(top, key) if latest else lt(key, top)
         found, top = or_(found, passed), ite(and_(passed, or_(not_(found), outranks)), key, top)
     return [and_(passed, eq(key, top)) for passed, key in zip(passes, keys, strict=True)]
 

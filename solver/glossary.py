@@ -1,6 +1,7 @@
 """The values that a letter may speak of, as the file settles them."""
 
 from collections.abc import Collection, Iterator
+from datetime import date
 from typing import Any, NamedTuple
 
 from grammar.display import listed, spelled
@@ -26,13 +27,26 @@ def glossary(judge: Judge, clause: str) -> list[Meant]:
     """The terms for a letter under `clause` that have a value on this file."""
     model = judge.model
     terms = [term for term in model.rules.terms if term.clause in ("", clause)]
-    values = judge.values(model.bundle(("terms", clause), lambda: (part for term in terms for part in model.meaning(term.value)[:2])))
+    values = judge.values(
+        model.bundle(("terms", clause), lambda: (part for term in terms for part in model.meaning(term.value)[:2]))
+    )
     found = []
     for term, value, has in zip(terms, values[::2], values[1::2], strict=True):
         sort = model.logic.sorts[term.value]
         if has is not False and isinstance(sort, Type):
             found.append(Meant(term, sort, decoded(value, sort) if has is True and value is not UNKNOWN else UNKNOWN))
     return found
+
+
+def deadline(judge: Judge) -> date | None:
+    """The last day to dispute the deduction, if the rule file and the case give one."""
+    model = judge.model
+    bundle = model.bundle("deadline", lambda: model.meaning(model.rules.deadline)[:2])
+    unbounded = (key[::2] for key, value in judge.case.open_facts.items() if not value.choices)
+    if not model.rules.deadline or not bundle.fields.isdisjoint(unbounded):
+        return None
+    day, has = judge.values(bundle)
+    return decoded(day, Type.DATE) if has is True and day is not UNKNOWN else None
 
 
 def sources(judge: Judge, meant: Meant) -> list[Source]:
@@ -57,7 +71,9 @@ def counterexample(ruling: Ruling, cited: Collection[Place]) -> str:
     for meant in sorted(known, key=lambda meant: not meant.term.clause):
         value, has = second.restrict(second.model.meaning(meant.term.value)[:2])
         for other in _rivals(meant, known):
-            if second.prover.check(not_(second.claim), has, eq(value, other)).status == "sat" and _breaks(second, value, other):
+            if second.prover.check(not_(second.claim), has, eq(value, other)).status == "sat" and _breaks(
+                second, value, other
+            ):
                 shown = spelled(decoded(other, meant.type), meant.type)
                 return f"{alone}, the {meant.term.names[0]} could have been {shown}."
     return ""
@@ -67,7 +83,10 @@ def _rivals(meant: Meant, known: list[Meant]) -> Iterator[Term]:
     """Other values on the file come first: they are the ones that a customer would argue for."""
     true = constant(meant.value)
     assert isinstance(true, int)
-    yield from sorted({constant(m.value) for m in known if m.type == meant.type and m.value != meant.value}, key=lambda v: abs(int(str(v)) - true))[:4]
+    yield from sorted(
+        {constant(m.value) for m in known if m.type == meant.type and m.value != meant.value},
+        key=lambda v: abs(int(str(v)) - true),
+    )[:4]
     yield from (true + step for step in (1, -1, 30, -30, 400, -400) if true + step >= 0)
 
 

@@ -50,6 +50,7 @@ class Instance(Judge):
 
     def __init__(self, model: Model, case: Case) -> None:
         self.case, self.model = case, model
+        self.may_ask_z3 = False
 
     def values(self, bundle: Bundle) -> Sequence[Any]:
         case = self.case
@@ -57,7 +58,9 @@ class Instance(Judge):
             return bundle.function(case)
         doubts = {key: value.choices for key, value in case.open_facts.items() if key[::2] in bundle.fields}
         if not 0 < prod(map(len, doubts.values())) <= MOST_COMPLETIONS:
-            raise NeedsZ3
+            if not self.may_ask_z3:
+                raise NeedsZ3
+            return super().values(bundle)
         results = []
         for choices in product(*doubts.values()):
             for key, choice in zip(doubts, choices, strict=True):

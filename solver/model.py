@@ -122,7 +122,10 @@ class Model:
 
     def required(self, index: int) -> Cited:
         """The records that the row says a letter must cite. An unseen record is at position -1."""
-        citing = (self.encoder.encode(expr, {}).cites for expr in self.rules.rows[index].citing)
+        return self.named(self.rules.rows[index].citing)
+
+    def named(self, records: Iterable[Expr]) -> Cited:
+        citing = (self.encoder.encode(expr, {}).cites for expr in records)
         return tuple((holder(slot.place), term) for cites in citing for slot, term in cites if term is not False)
 
     def supporting(self, index: int) -> Cited:

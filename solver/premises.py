@@ -4,6 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from grammar.facts import Case, Open, Record, Type, Value
+from grammar.values import YEARS
 from solver.model import Model
 from solver.prover import Premise
 from solver.terms import Term, Variable, and_, eq, le, not_, or_
@@ -13,7 +14,7 @@ LIMITS = {
     Type.MONEY: (0, 10**14),
     Type.COUNT: (0, 10**9),
     Type.DAYS: (0, 10**5),
-    Type.DATE: (date(1900, 1, 1).toordinal(), date(2999, 12, 31).toordinal()),
+    Type.DATE: (date(YEARS[0], 1, 1).toordinal(), date(YEARS[-1], 12, 31).toordinal()),
 }
 """The range of a value of which nothing is known."""
 
@@ -72,7 +73,11 @@ class Premises:
         if origin.role == "pick" and origin.field in self._case.picks:
             ids = [record.id for record in self._case.of_kind(origin.kind)]
             return Premise(eq(variable, ids.index(self._case.picks[origin.field])), "a person settled this tie")
+        if origin.role == "present":
+            return Premise(eq(variable, origin.position < len(self._case.of_kind(origin.kind))))
         fact = fact_of(variable)
+        if fact and fact.position >= len(self._case.of_kind(fact.kind)):
+            return None
         if fact and fact not in self._stated:
             record, value = fact.record(self._case), fact.value(self._case)
             shown = "open" if isinstance(value, Open) else value

@@ -21,6 +21,7 @@ from solver.terms import (
     ite,
     not_,
     or_,
+    replaced,
     substitute,
     variables,
 )
@@ -44,31 +45,32 @@ class General:
         _ = self.model.outcome
         return or_(*(search.tied for search in self.model.encoder.searches.values()))
 
-    def cited(self, index: int, supported: bool = True) -> dict[Place, Term]:
-        return gather(self.model.required(index) + (self.model.supporting(index) if supported else ()))
+    def cited(self, index: int) -> dict[Place, Term]:
+        return gather(self.model.required(index) + self.model.supporting(index))
 
     def ambiguous(self) -> Term:
         outcome = [self.model.row, *self.model.outcome]
         return differ(outcome, substitute(outcome, blank))
 
-    def unpermitted(self, index: int, supported: bool = True) -> Term:
+    def unpermitted(self, index: int) -> Term:
         model = self.model
         absent = (not_(model.meaning(expr).has) for expr in model.rules.rows[index].citing)
-        return or_(
-            *absent, *(and_(term, model.forbidden(place)) for place, term in self.cited(index, supported).items())
-        )
+        return or_(*absent, *(and_(term, model.forbidden(place)) for place, term in self.cited(index).items()))
 
-    def insufficient(self, index: int, supported: bool = True) -> Term:
+    def insufficient(self, index: int, cited: dict[Place, Term]) -> Term:
         amount = self.model.step(index).amount.value
         marker = Variable("requested", "Int", Origin("unseen", "", 0, ""))
         claim = breach(self.model.unseen_beside(), index, marker)
-        view = self._view(index, self.cited(index, supported))
+        view = self._view(index, cited)
         return not_(substitute([claim], lambda v: amount if v is marker else view(v))[0])
 
     def vacuous(self, index: int) -> Term:
         second = self.model.unseen_beside()
         [breached] = substitute([second.holds(second.rules.rows[index].when)], self._view(index, {}))
-        return not_(exists_not([v for v in variables([breached]) if v.name.endswith("~uncited")], breached))
+        unknown = [v for v in variables([breached]) if v.name.endswith("~uncited")]
+        # Two extreme guesses usually escape the breach, and spare Z3 the quantifier.
+        guesses = ({v.name: number if v.sort == "Int" else blank(v) for v in unknown} for number in (0, 10**18))
+        return and_(*(replaced([breached], guess)[0] for guess in guesses), not_(exists_not(unknown, breached)))
 
     def _view(self, index: int, cited: dict[Place, Term]) -> Callable[[Variable], Term]:
         """Each variable of the second proof, in terms of the whole file."""
@@ -99,8 +101,12 @@ class General:
 
     def _holds(self, index: int) -> bool:
         denial = index in self.model.denials
-        flaws = [self.unpermitted(index), self.insufficient(index), self.vacuous(index)] if denial else []
-        reached = (eq(self.model.row, index), not_(self.tied))
+        flaws = (
+            [self.unpermitted(index), self.insufficient(index, self.cited(index)), self.vacuous(index)]
+            if denial
+            else []
+        )
+        reached = (eq(self.model.row, index), not_(self.tied), self.model.world.at(("lines", 0)).present)
         return self._unique and all(self._prover.proves(not_(flaw), *reached) for flaw in flaws)
 
 
@@ -115,7 +121,13 @@ class Shapes:
     def covering(self, case: Case) -> General | None:
         type = case.deduction.type
         lengths = [len(getattr(case, name)) for name in LISTS]
-        if case.unread or case.picks or type not in self._logic.rules.types or max(lengths) >= len(CAPACITIES):
+        if (
+            case.unread
+            or case.picks
+            or not case.lines
+            or type not in self._logic.rules.types
+            or max(lengths) >= len(CAPACITIES)
+        ):
             return None
         shape = Shape(str(type), tuple([CAPACITIES[length] for length in lengths]), True)
         if shape not in self._general:

@@ -33,6 +33,9 @@ class Printer:
             elif node.op == "forall":
                 text = self._forall(node)
             else:
+                if node.op == "times" and node.op not in self._declared:
+                    self._declared.add(node.op)
+                    self.commands.append("(declare-fun times (Int Int) Int)")
                 text = f"({node.op} {' '.join([self._text(arg) for arg in node.args])})"
                 if uses > 1 or node.name or len(text) > _LONGEST_INLINE:
                     name = f"{node.name or 't'}!{len(self._printed)}"

@@ -142,6 +142,8 @@ def exists_not(variables: Sequence[Variable], body: Term) -> Term:
 _BUILDERS: dict[str, Callable[..., Term]] = {
     "and": and_, "or": or_, "not": not_, "ite": ite, "=": eq, "<": lt, "<=": le,
     "+": add, "-": sub, "*": mul, "div": div,
+    "times": lambda left, right: Node("times", (left, right), "Int"),
+    "forall": lambda body, *bound: Node("forall", (body, *bound), "Bool") if isinstance(body, Node) else body,
 }  # fmt: skip
 
 
@@ -164,16 +166,34 @@ def variables(terms: Iterable[Term]) -> list[Variable]:
     return list({node.name: node for node in nodes(terms) if isinstance(node, Variable)}.values())
 
 
-def substitute(terms: Sequence[Term], replace: Callable[[Variable], Term]) -> list[Term]:
+def substitute(
+    terms: Sequence[Term], replace: Callable[[Variable], Term], review: Callable[[Node, Term], Term] | None = None
+) -> list[Term]:
+    """`review` sees each node that changes, with what it would become, and may give an equal term instead."""
     changed: dict[Term, Term] = {}
     for node in nodes(terms):
         if isinstance(node, Variable):
             if (new := replace(node)) is not node:
                 changed[node] = new
         elif not changed.keys().isdisjoint(node.args):
-            changed[node] = _BUILDERS[node.op](*[changed.get(arg, arg) for arg in node.args])
+            new = _BUILDERS[node.op](*[changed.get(arg, arg) for arg in node.args])
+            if (new := review(node, new) if review else new) is not node:
+                changed[node] = new
     return [changed.get(term, term) for term in terms]
 
 
 def replaced(terms: Sequence[Term], values: Mapping[str, Term]) -> list[Term]:
     return substitute(terms, lambda variable: values.get(variable.name, variable))
+
+
+def blurred(term: Term) -> Term:
+    """`term`, knowing of each product of two unknowns only that equal factors give equal products.
+
+    If that is unsatisfiable, so is `term`, and Z3 finds out much sooner.
+    """
+    changed: dict[Term, Term] = {}
+    for node in nodes([term]):
+        op = "times" if node.op == "*" and all(isinstance(arg, Node) for arg in node.args) else node.op
+        if op != node.op or not changed.keys().isdisjoint(node.args):
+            changed[node] = Node(op, tuple(changed.get(arg, arg) for arg in node.args), node.sort)
+    return changed.get(term, term)

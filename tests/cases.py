@@ -33,7 +33,7 @@ def worded(seed, bank=OFFICE):
 
 
 def read(text, checker=CHECKER):
-    return checker.unpack(Parcel("case.txt", ".", text if isinstance(text, bytes) else text.encode()))
+    return checker.unpack(Parcel("case.txt", text if isinstance(text, bytes) else text.encode()))
 
 
 def decide(text, checker=CHECKER):

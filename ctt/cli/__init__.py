@@ -9,7 +9,7 @@ import click
 
 from grammar.diagnostic import CttError
 
-COMMANDS = ("decide", "explain", "answer")
+COMMANDS = ("decide", "explain", "verify", "audit", "export", "policy", "answer", "serve")
 
 
 class Commands(click.Group):

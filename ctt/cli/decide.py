@@ -1,26 +1,41 @@
 from collections import Counter
+from pathlib import Path
 
 import click
 
 from ctt import terminal
 from ctt.checker import Checker
 from ctt.cli import options
+from ctt.output import write_packet
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @options.as_json
 @click.option("--brief", is_flag=True, help="Print one line a case.")
+@click.option(
+    "--packet",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write printable pages for each denial and hold.",
+)
 @options.jobs
 @options.cluster
 @options.with_checker
 def decide(
-    checker: Checker, paths: tuple[str, ...], as_json: bool, brief: bool, jobs: int | None, cluster: str | None
+    checker: Checker,
+    paths: tuple[str, ...],
+    as_json: bool,
+    brief: bool,
+    packet: Path | None,
+    jobs: int | None,
+    cluster: str | None,
 ) -> None:
     """Decide case files, folders of them or tables, and draft any letter due."""
     statuses: set[int] = set()
     tally: Counter[str] = Counter()
-    for decision in checker.decide_all(paths, jobs, cluster):
+    written: set[Path] = set()
+    for decision in checker.decide_all(paths, jobs, cluster, packets=bool(packet)):
         if decision.error:
             click.echo(f"ctt: {decision.error}", err=True)
         if as_json:
@@ -29,6 +44,8 @@ def decide(
             options.print_lines([terminal.headline(decision)])
         else:
             options.print_lines([""] * bool(tally) + [*terminal.decision_lines(decision)])
+        if packet and decision.pages:
+            write_packet(packet, decision, written)
         statuses.add(decision.exit_status)
         tally[decision.decision or decision.status] += 1
     if tally.total() > 1 and not as_json:

@@ -10,9 +10,12 @@ from grammar.diagnostic import CttError
 from grammar.text import MAX_BYTES, decode
 
 MAX_LETTER = 20_000
-_GREETING = re.compile(r"(?:dear|hello|hi|good (?:morning|afternoon|day)|greetings|to whom|attn|attention)\b[^.:!?]{0,80}[,:!.]?", re.I)
+_GREETING = re.compile(
+    r"(?:dear|hello|hi|good (?:morning|afternoon|day)|greetings|to whom|attn|attention)\b[^.:!?]{0,80}[,:!.]?", re.I
+)
 _CLOSING = re.compile(
-    r"(?:(?:with )?(?:kind(?:est)?|best|warm|many)? ?(?:regards|wishes|thanks)|(?:yours )?(?:sincerely|faithfully|truly)"
+    r"(?:(?:with )?(?:kind(?:est)?|best|warm|many)? ?(?:regards|wishes|thanks)|(?:yours"
+    r" )?(?:sincerely|faithfully|truly)"
     r"(?: yours)?|respectfully(?: yours)?|cordially|thank you|best|yours|cheers|--)[,.!]?",
     re.I,
 )
@@ -48,7 +51,9 @@ def _from_word(data: bytes) -> str:
         with docx2python(io.BytesIO(data), duplicate_merged_cells=False) as document:
             return document.text
     except (BadZipFile, KeyError, SyntaxError, ValueError, OSError):
-        raise CttError("this is not a readable Word document", help="save it again as .docx, or as plain text") from None
+        raise CttError(
+            "this is not a readable Word document", help="save it again as .docx, or as plain text"
+        ) from None
 
 
 def _from_email(data: bytes) -> tuple[str, str]:
@@ -72,14 +77,24 @@ def split_letter(text: str) -> Letter:
     lines = [" ".join(line.split()) for line in text.split("\n")]
     filled = [at for at, line in enumerate(lines) if line]
     start = next((at + 1 for at in filled[:12] if _GREETING.fullmatch(lines[at])), 0)
-    end = next((at for at in filled if at > start and _CLOSING.fullmatch(lines[at]) and (lines[at - 1][-1:] in ".?!" or lines[at][-1] == ",")), len(lines))
-    body, frame = [], []
+    end = next(
+        (
+            at
+            for at in filled
+            if at > start and _CLOSING.fullmatch(lines[at]) and (lines[at - 1][-1:] in ".?!" or lines[at][-1] == ",")
+        ),
+        len(lines),
+    )
+    body: list[str] = []
+    frame: list[str] = []
     for at, line in enumerate(lines):
         inside = start <= at < end or at != start - 1 and bool(_SUBSTANCE.search(line))
         (body if inside else frame).append(line + "\n" * bool(_LABELLED.match(line) and line[-1:] not in ",:"))
     # A line break inside a paragraph is only wrapping, unless the next line has a label or a bullet of its own.
     paragraphs = re.split(r"\n\s*\n|\n(?=[-*•] |[A-Z][\w ]{2,30}: )", "\n".join(body))
-    letter = Letter("\n".join(filter(None, (" ".join(part.split()) for part in paragraphs))), "\n".join(filter(None, frame)))
+    letter = Letter(
+        "\n".join(filter(None, (" ".join(part.split()) for part in paragraphs))), "\n".join(filter(None, frame))
+    )
     if not letter.body:
         raise CttError("the letter is empty" if not filled else "the letter has no body")
     return letter

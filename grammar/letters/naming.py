@@ -10,7 +10,8 @@ from grammar.prose.phrases import Group, Word, first
 
 UNNAMED, FAR = 20.0, 99.0
 """The distance from a figure to a term that its sentence does not name, and to a value that no term has."""
-_ENDING = re.compile(r"(?<=\w{3})(?:ie[sd]|y|ing|e[sd]|e|(?<!s)s)$")
+_PLURAL = re.compile(r"(?<=\w{3})(?<!s)s$|'s$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ied?|y|ing|(?<!ce)ed|e)$")
 _KINDS = ("money", "date", "count", "days")
 _TRANSPARENT = ("small", "unit", "day", "we", "you", "id", "clause", "name", "product")
 
@@ -34,7 +35,7 @@ class Mention(NamedTuple):
 
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
-    cut = _ENDING.sub("", word.lower().removesuffix("'s"))
+    cut = _ENDING.sub("", _PLURAL.sub("", word.lower()))
     return cut[:-1] if len(cut) > 3 and cut[-1] == cut[-2] and cut[-1] not in "sl" else cut
 
 
@@ -56,7 +57,11 @@ def negation_of(word: Word) -> Word | None:
 
 def mentions(sentence: Group, names: Sequence[Sequence[str]], gap: Sequence[int]) -> Iterator[Mention]:
     """`gap` is how many other words may stand inside each term's names."""
-    stems = [(stem(part), word) for word in sentence for part in word.text.split()]
+    stems = [
+        (stem(part), word)
+        for word in sentence
+        for part in ([word.text] if word.text.startswith("proof") else word.text.split())
+    ]
     starts: dict[str, list[int]] = {}
     for at, (text, _) in enumerate(stems):
         starts.setdefault(text, []).append(at)
@@ -86,11 +91,23 @@ def kind_of(word: Word) -> str:
 
 def distance(value: Word, mention: Mention) -> float:
     """How loosely the name is tied to the figure. Under 3, it is the figure's own label."""
-    cost = _reach(value, mention) + 2.5 * mention.name.weak - 0.4 * (len(mention.name.stems) - 1) - mention.name.negated
+    cost = (
+        _reach(value, mention)
+        + 2.5 * (mention.name.weak or mention.words[0].has("id") and len(mention.words) == 1)
+        - 0.4 * (len(mention.name.stems) - 1)
+        - mention.name.negated
+    )
     rivals = [word for word in value.sentence if word is not value and kind_of(word) == kind_of(value)]
     # In `11 of the 41 claimed were not noted`, the verb belongs to the part and not to the whole.
     if value.step(1).text == "of" and (whole := first([value.step(2), value.step(3)], kind_of(value))).tags:
-        return 1.0 if mention.words[0].at > whole.at + 2 and not mention.name.weak and mention.words[0].clause is value.clause and mention.name.negated == bool(negation_of(mention.words[-1])) else cost + 3 * (mention.words[0].at > whole.at)
+        return (
+            1.0
+            if mention.words[0].at > whole.at + 2
+            and not mention.name.weak
+            and mention.words[0].clause is value.clause
+            and mention.name.negated == bool(negation_of(mention.words[-1]))
+            else cost + 3 * (mention.words[0].at > whole.at)
+        )
     return cost + 3 * any(_reach(rival, mention) < _reach(value, mention) for rival in rivals)
 
 
@@ -104,10 +121,17 @@ def _reach(value: Word, mention: Mention) -> float:
     if word.at < value.at:
         return cost + 1
     # `The 20.84 billed` and `the 10-day window`: a name straight after the figure is its own.
-    attached = not any(other.has("small") and other.text not in ("per", "a", "each") for other in between) and not word.mark.strip("~")
+    attached = not any(
+        other.has("small") and other.text not in ("per", "a", "each") for other in between
+    ) and not word.mark.strip("~")
     following = mention.words[-1].step(1)
     return cost + (0.4 if attached and cost < 0.5 and kind_of(following) != kind_of(value) else 1.8)
 
 
 def vocabulary(texts: Sequence[str]) -> frozenset[str]:
-    return frozenset(stem(part) for text in texts for entry in lexicon("letters").split(" ".join(re.findall(r"[a-z']+", text.lower()))) for part in entry.text.split())
+    return frozenset(
+        stem(part)
+        for text in texts
+        for entry in lexicon("letters").split(" ".join(re.findall(r"[a-z']+", text.lower())))
+        for part in entry.text.split()
+    )

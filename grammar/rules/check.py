@@ -85,7 +85,7 @@ def _row(typer: Typer, row: Row) -> None:
         raise CttError(f"unknown clause `{row.clause}`", row.span, suggest(row.clause, typer.rules.clauses))
     if row.amount:
         typer.expect(row.amount, Type.MONEY, {})
-    for expr in row.citing:
+    for expr in row.citing + row.support:
         sort = typer.sort(expr, {})
         if not isinstance(sort, frozenset) or sort.intersection(UNCITABLE):
             raise CttError("only a record with an id can be cited", expr.span, "cite `invoice`, `backup` or a choice")

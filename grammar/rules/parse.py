@@ -211,9 +211,20 @@ class _Builder(Transformer[Token, Any]):
         return action
 
     def decision(self, name: Token, clause: Token | None, reason: Token | None, amount: Expr | None, *rest: Any) -> Row:
-        citing, saying = (part or () for part in rest)
+        citing, support, saying = (part or () for part in rest)
         span = _span(name)
-        return Row(_always(span), str(name), span, str(clause or NONE), str(reason or NONE), amount, citing, (), saying)
+        return Row(
+            _always(span),
+            str(name),
+            span,
+            str(clause or NONE),
+            str(reason or NONE),
+            amount,
+            citing,
+            support,
+            (),
+            saying,
+        )
 
     def ask(self, question: Token, about: tuple[Expr, ...] | None) -> Row:
         span = _span(question)

@@ -84,6 +84,8 @@ class Row:
     reason: str = NONE
     amount: Expr | None = None
     citing: tuple[Expr, ...] = ()
+    support: tuple[Expr, ...] = ()
+    """Records that the proof needs too, although a letter may leave them out."""
     about: tuple[Expr, ...] = ()
     saying: tuple[Sentence, ...] = ()
     failing: tuple[Sentence, ...] = ()

@@ -26,17 +26,28 @@ Places = Mapping[str, tuple[int, int]]
 def verify(ruling: Ruling, expected: Decision, claimed: Claimed, counterexamples: bool = True) -> Verdict:
     verdict = Verdict(expected, body=claimed.letter.body if claimed.letter else "")
     found = verdict.findings
-    found += [Finding("FORBIDDEN-ACT", f"the field `{name}` records an act that only a person may take", "remove it") for name in claimed.acts]
+    found += [
+        Finding("FORBIDDEN-ACT", f"the field `{name}` records an act that only a person may take", "remove it")
+        for name in claimed.acts
+    ]
     found += _readings(expected, claimed)
-    fields = {name: _word(text) if name != "amount_requested" else text for name, text in claimed.fields.items()}
-    denies = fields["decision"] in DENIALS if "decision" in fields else fields.get("clause", NONE) != NONE or bool(fields.get("amount_requested"))
+    fields = {
+        name: spelled_as_policy(text) if name != "amount_requested" else text for name, text in claimed.fields.items()
+    }
+    denies = (
+        fields["decision"] in DENIALS
+        if "decision" in fields
+        else fields.get("clause", NONE) != NONE or bool(fields.get("amount_requested"))
+    )
     if expected.decision and expected.amount is None and (denies or claimed.letter):
         name = outcome_name(expected.decision, NONE, expected.hold_reason)
         found.append(Finding("NO-LETTER-DUE", f"the file comes to {name}, so no denial is due", "do not send a letter"))
     elif expected.decision:
         found += _fields(expected, fields, denies or "decision" not in fields)
     if "evidence" in fields:
-        ids = dict.fromkeys(re.findall(r"[^\s,;|\[\]'\"]*\d[^\s,;|\[\]'\"]*", claimed.fields["evidence"].upper()), (0, 0))
+        ids = dict.fromkeys(
+            re.findall(r"[^\s,;|\[\]'\"]*\d[^\s,;|\[\]'\"]*", claimed.fields["evidence"].upper()), (0, 0)
+        )
         found += _citations(ruling, ids, denies or "decision" not in fields, counterexamples, verdict)
     if claimed.letter:
         reading = read_letter(claimed.letter, ruling)
@@ -44,14 +55,20 @@ def verify(ruling: Ruling, expected: Decision, claimed: Claimed, counterexamples
         found += _citations(ruling, reading.records, True, counterexamples, verdict)
         found += reading.findings
         verdict.unchecked += reading.unchecked
+        verdict.requested = reading.requested
         if "evidence" in fields and expected.amount is not None:
             unnamed = [id for id in ids if id not in reading.records and not any(id in f.message for f in found)]
-            found += [Finding("MISSING-EVIDENCE", f"{id} is in `evidence`, but the body does not name it", f"name {id}") for id in unnamed]
+            found += [
+                Finding("MISSING-EVIDENCE", f"{id} is in `evidence`, but the body does not name it", f"name {id}")
+                for id in unnamed
+            ]
+    amount = read_cell(fields.get("amount_requested", ""), Type.MONEY, Calendar())
+    verdict.requested = amount if isinstance(amount, int) else verdict.requested
     verdict.findings = list({finding[:2]: finding for finding in found}.values())
     return verdict
 
 
-def _word(text: str) -> str:
+def spelled_as_policy(text: str) -> str:
     """A decision, clause, reason or route as the policy spells it."""
     word = re.sub(r"[\s_]+", "-", text.strip().upper())
     return NONE if word in ("", "NONE", "N/A", "-", "NULL") else word
@@ -73,7 +90,7 @@ def _fields(expected: Decision, fields: dict[str, str], denies: bool) -> Iterato
         yield from wrong("WRONG-ROUTE", "send_route", expected.send_route)
     if "amount_requested" in fields:
         text = fields["amount_requested"]
-        amount = 0 if _word(text) == NONE else read_cell(text, Type.MONEY, Calendar())
+        amount = 0 if spelled_as_policy(text) == NONE else read_cell(text, Type.MONEY, Calendar())
         if amount != (expected.amount or 0):
             true = money(expected.amount) if expected.amount else NONE
             yield Finding("WRONG-AMOUNT", f"the amount requested is {true}, not {text or NONE}", f"record {true}")
@@ -90,7 +107,11 @@ def _clauses(expected: Decision, named: Places) -> Iterator[Finding]:
     true = expected.clause
     for clause, span in named.items():
         if clause.replace("-", "") != true.replace("-", ""):
-            why = f"a letter names one clause, and here it is {true}" if true in named else f"the denial rests on {true}, not {clause}"
+            why = (
+                f"a letter names one clause, and here it is {true}"
+                if true in named
+                else f"the denial rests on {true}, not {clause}"
+            )
             yield Finding("WRONG-CLAUSE", why, f"name only {true}", *span)
     if not named:
         yield Finding("WRONG-CLAUSE", "the letter names no clause", f"name {true}")

@@ -1,0 +1,47 @@
+"""The printable pages that go with a denial or a hold."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from ctt.decision import Decision
+from ctt.explanation import explanation_of
+from ctt.letter import passage_of
+from ctt.pages import templates
+from grammar.facts import PART_OF, Case, Record, Type
+from grammar.rules.syntax import HOLD
+from solver.decide import Ruling
+from solver.explain import barred
+from solver.glossary import glossary
+
+
+def pages(ruling: Ruling, decision: Decision, body: str | None = None) -> dict[str, str]:
+    case, rules = ruling.judge.case, ruling.judge.model.rules
+    shared = {"case": case, "decision": decision, "desk": rules.desk[0] if rules.desk else ""}
+    if decision.decision == HOLD:
+        return {"wanted": templates.get_template("wanted.html").render(shared, citations=case.citations)}
+    if decision.amount is None:
+        return {}
+    cited, banned = decision.evidence, {ruling.judge.id(place) for place in barred(ruling.judge)}
+    if body is not None:
+        cited = tuple(word.value for word in passage_of(body, case, rules).find("id") if word.value not in banned)
+    records = [(record, list(_texts(case, kind, record))) for kind, _, record in case.records() if record.id in cited]
+    shared |= {"body": body or decision.letter_body, "records": records}
+    reviewer = templates.get_template("reviewer.html")
+    found = {
+        "reviewer": reviewer.render(shared, explanation=explanation_of(ruling, decision), timeline=timeline(ruling))
+    }
+    return found | ({"customer": templates.get_template("customer.html").render(shared)} if shared["body"] else {})
+
+
+def _texts(case: Case, kind: str, record: Record) -> Iterator[str]:
+    """A record as the file has it."""
+    parts = [line.source for line in case.lines] if kind == PART_OF["lines"] else []
+    return (source.text for source in sorted({record.source, *record.sources.values(), *parts}))
+
+
+def timeline(ruling: Ruling) -> list[tuple[date, str]]:
+    """The dates that the clauses in play speak of, in order."""
+    model = ruling.judge.model
+    clauses = {step.row.clause for index, step in model.steps.items() if not ruling.rows or index <= max(ruling.rows)}
+    meant = (meant for clause in sorted(clauses) for meant in glossary(ruling.judge, clause))
+    return sorted({(m.value, m.term.names[0]) for m in meant if m.type is Type.DATE and isinstance(m.value, date)})

@@ -1,0 +1,1 @@
+"""Reads cases, and registers of past decisions, from workbooks and CSV files."""

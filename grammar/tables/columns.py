@@ -1,0 +1,146 @@
+"""The tables that make up a case, their columns, and the mapping that adapts a source's own names to them."""
+
+import tomllib
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from grammar.diagnostic import CttError, suggest
+from grammar.rules.syntax import Rules
+from grammar.tables.sheets import label
+from grammar.text import decode, read_bytes
+from grammar.values import Order
+
+
+class Table(NamedTuple):
+    columns: dict[str, str]
+    """For each column, the fact that it gives as `kind.field`. `kind.text` is prose, and '' is only for joining."""
+    keys: tuple[str, ...]
+    """Without a `case`, a row belongs to the cases that share one of these."""
+    names: tuple[str, ...] = ()
+    """What else its sheet or file may be called."""
+
+
+def _of(kind: str, fields: str = "", **renamed: str) -> dict[str, str]:
+    return {name: f"{kind}.{field}" for name, field in ({field: field for field in fields.split()} | renamed).items()}
+
+
+TABLES = {
+    "deductions": Table(
+        _of("deduction", "case customer", customer_reference="reference", deduction_type="type")
+        | _of(
+            "deduction",
+            "invoice",
+            amount_deducted="amount",
+            deduction_taken="taken",
+            analyst="analyst",
+            records_agree="agrees",
+        )
+        | _of("backup", backup="id", backup_received="received", backup_text="text")
+        | _of("backup", "item cases promotion rate", price_paid="paid", amendment="amendment")
+        | _of("backup", reported_in_writing="written", reported_by_phone="phoned", damage_found="found"),
+        (),
+        ("claims", "cases", "remittance"),
+    ),
+    "invoice_lines": Table(
+        {"case": ""}
+        | _of("invoice", invoice="id", invoice_date="dated", purchase_order="order", order_date="order_date")
+        | _of("lines", item="item", description="name", cases="cases", price="price", off_invoice="text")
+        | _of("lines", off_invoice_rate="off_rate", off_invoice_promotion="off_promotion"),
+        ("invoice",),
+        ("invoices", "lines"),
+    ),
+    "deliveries": Table(
+        {"case": ""}
+        | _of("deliveries", "id invoice shipped delivered cases", notation="text", cases_short="short")
+        | {"purchase_order": ""},
+        ("invoice", "purchase_order"),
+        ("proof of delivery", "proofs of delivery", "pods"),
+    ),
+    "promotions": Table(
+        {"case": "", "customer": ""} | _of("promotions", "id confirmed items start end rate covers_item"), ("id",)
+    ),
+    "amendments": Table({"case": ""} | _of("amendments", "id promotion signed rate start end text"), ("promotion",)),
+    "price_notices": Table(
+        {"case": "", "customer": ""} | _of("notices", "id item price effective withdrawn announced text"),
+        ("item",),
+        ("notices",),
+    ),
+    "correspondence": Table(
+        {"case": "", "customer": ""} | _of("log", "id kind reference text", date="dated"),
+        ("reference", "date"),
+        ("log", "correspondence log"),
+    ),
+    "customer_terms": Table({"case": "", "customer": "", "terms": ""}, (), ("terms",)),
+    "citations": Table({"case": ""} | _of("citations", "cited reference kind", date="dated"), ()),
+    "unread": Table({"case": "", "lists": "", "why": "", "text": ""}, ()),
+}
+SYNONYMS = {
+    "case": "casenumber caseid caseno",
+    "customer_reference": "reference",
+    "deduction_type": "type reasoncode",
+    "invoice": "invoicenumber invoiceno invoiceid",
+    "amount_deducted": "amount deducted",
+    "deduction_taken": "taken deductiondate",
+    "backup_received": "received",
+    "price_paid": "paid",
+    "purchase_order": "po ponumber order",
+    "order_date": "podate",
+    "price": "pricecase pricepercase listprice",
+    "off_invoice": "offinvoiceallowance",
+    "notation": "receivernotation",
+    "cases_short": "short",
+    "shipped": "shipdate",
+    "delivered": "deliverydate",
+    "effective": "effectivedate",
+}
+
+
+class Mapping(BaseModel):
+    """docs/tables.md describes each setting."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    date_order: Order = ""
+    strip_zeros: list[str] = []
+    deductions_are_negative: bool = False
+    customer: str = ""
+    columns: dict[str, dict[str, str]] = {}
+    codes: dict[str, str] = {}
+
+
+def read_mapping(path: Path, rules: Rules) -> Mapping:
+    try:
+        mapping = Mapping.model_validate(tomllib.loads(decode(read_bytes(path))))
+    except tomllib.TOMLDecodeError as error:
+        raise CttError(f"this is not valid TOML: {error}", file=str(path)) from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        message = f"`{'.'.join(map(str, problem['loc']))}`: {problem['msg']}"
+        raise CttError(message, help=suggest(str(problem["loc"][0]), Mapping.model_fields), file=str(path)) from None
+    for table, renamed in mapping.columns.items():
+        if table not in TABLES:
+            raise CttError(f"unknown table `{table}`", help=suggest(table, TABLES), file=str(path))
+        for column in set(renamed.values()) - {"", *columns_of(table, rules)}:
+            raise CttError(
+                f"`{table}` has no column `{column}`", help=suggest(column, columns_of(table, rules)), file=str(path)
+            )
+    return mapping
+
+
+def columns_of(table: str, rules: Rules) -> dict[str, str]:
+    """The rule file's inputs are columns of the customer's terms, or of the deduction itself."""
+    inputs = {name: f"terms.{name}" for name in rules.inputs if table in ("deductions", "customer_terms")}
+    return TABLES[table].columns | inputs
+
+
+def labels_of(table: str, rules: Rules, mapping: Mapping) -> dict[str, str]:
+    """For each label that a column of `table` may have, the column. '' means that the mapping sets it aside."""
+    columns = columns_of(table, rules)
+    labels = {synonym: column for column in columns for synonym in SYNONYMS.get(column, "").split()}
+    labels |= {label(item.label): name for name, item in rules.inputs.items() if name in columns}
+    labels |= {label(column): column for column in columns}
+    renamed = mapping.columns.get(table, {})
+    return {k: v for k, v in labels.items() if v not in renamed.values()} | {
+        label(theirs): ours for theirs, ours in renamed.items()
+    }
