@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from ctt.decision import Decision
 from ctt.store import Event, standing
 from grammar.answers import read_answer
 from grammar.diagnostic import CttError, suggest
 from grammar.display import listed, plain, spelled
-from grammar.facts import Column, Open, Type
+from grammar.facts import Column, Open, Type, Value
 from solver.decide import Ruling
 from solver.premises import Fact
 from solver.questions import Question, gap_question, question_on
@@ -57,15 +58,33 @@ def canonical(question: Question, text: str) -> str:
     negative = isinstance(value, int) and value < 0
     if isinstance(value, Open) or negative or (question.closed and value not in question.closed):
         raise CttError(f"`{text}` does not answer {question.id}", help=f"give {expected(question)}")
-    return (
-        spelled(value, question.type) if value is None or isinstance(value, bool) else str(plain(value, question.type))
-    )
+    return kept(value, question.type)
+
+
+def kept(value: Value | None, type: Type) -> str:
+    return spelled(value, type) if value is None or isinstance(value, bool) else str(plain(value, type))
+
+
+def choices(question: Question) -> list[str]:
+    """Every answer, where there are only a few."""
+    values = question.choices or question.closed or ((True, False) if question.type is Type.TRUTH else ())
+    return [kept(value, question.type) for value in values] if "." in question.id else []
 
 
 def answer_event(case: str, question: Question, text: str, who: str, why: str = "", model: str = "") -> Event:
     if not who.strip():
         raise CttError("an answer needs the name of the person who gives it", help="pass --by NAME")
     return Event("answer", case, question.id, canonical(question, text), question.source.text, who.strip(), why, model)
+
+
+def acceptance(decision: Decision, id: str, who: str, why: str = "") -> Event:
+    """A person takes a model's suggestion as their own answer."""
+    questions = {question.id: question for question in decision.questions}
+    for reply in decision.suggestions:
+        if reply.kind == "answer" and reply.question.lower() == id.lower():
+            reason = why or f'The record says "{reply.quote}".'
+            return answer_event(decision.case, questions[reply.question], reply.value, who, reason, reply.model)
+    raise CttError(f"no answer is suggested for `{id}`", help="give the value yourself")
 
 
 def retraction(events: Sequence[Event], case: str, id: str, who: str, why: str = "") -> Event:

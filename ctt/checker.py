@@ -10,19 +10,19 @@ from ctt.auditing import Audited, Task, audited, tasks
 from ctt.claimed import Claimed, claimed_answer, claimed_from
 from ctt.decision import Decision, decision_of, unreadable
 from ctt.explanation import Explanation, explanation_of, smt2
-from ctt.inputs import Located, Parcel
+from ctt.inputs import Located, Parcel, Place
 from ctt.policy import DEFAULT, Policy, load_policy
 from ctt.store import NAME, Store
 from ctt.verdict import Verdict
 from ctt.verifying import verify
 from grammar.diagnostic import CttError
 from grammar.draft import Form
-from grammar.facts import Case
+from grammar.facts import Answer, Case
 from grammar.text import read_bytes
 from grammar.values import Order
 from solver.decide import Ruling, decide
 
-CaseOrPath = Case | str | Path
+CaseOrPath = Case | Place
 Draft = str | Path | Mapping[str, Any] | Claimed
 
 
@@ -54,7 +54,7 @@ class Checker:
         path = Path(file)
         return Store(Path(self._store) if self._store else (path if path.is_dir() else path.parent) / NAME)
 
-    def locate(self, paths: Iterable[str | Path]) -> Iterator[Located]:
+    def locate(self, paths: Iterable[Place]) -> Iterator[Located]:
         return inputs.locate(paths, self.policy.rules, self.date_order, self.mapping)
 
     def fetcher(self) -> Callable[[Located], Parcel]:
@@ -70,7 +70,7 @@ class Checker:
 
         return fetch
 
-    def parcels(self, paths: Iterable[str | Path]) -> Iterator[Parcel]:
+    def parcels(self, paths: Iterable[Place]) -> Iterator[Parcel]:
         return map(self.fetcher(), self.locate(paths))
 
     def unpack(self, parcel: Parcel) -> Case:
@@ -80,15 +80,18 @@ class Checker:
         """The facts of one case. `id` picks it out of a folder or a set of tables."""
         if isinstance(case, Case):
             return case
+        return self.unpack(self.fetcher()(self.find(case, id)))
+
+    def find(self, path: Place, id: str | None = None) -> Located:
         found = [
             located
-            for located in self.locate([case])
+            for located in self.locate([path])
             if id is None or located.number().upper() == id.upper() or isinstance(located.fetch, CttError)
         ]
         if len(found) != 1:
             message = f"holds {len(found)} cases" + f" numbered {id}" * bool(id)
-            raise CttError(message, help="name one with --case" if id is None else "", file=str(case))
-        return self.unpack(self.fetcher()(found[0]))
+            raise CttError(message, help="name one with --case" if id is None else "", file=str(path))
+        return found[0]
 
     def ruling(self, case: CaseOrPath, batch: bool = False) -> Ruling:
         shapes = self.policy.shapes if batch and not self.prove_each else None
@@ -99,7 +102,7 @@ class Checker:
         return decision_of(self.ruling(case), self.policy)
 
     def decide_all(
-        self, paths: Iterable[str | Path], jobs: int | None = 1, cluster: str | None = None, packets: bool = False
+        self, paths: Iterable[Place], jobs: int | None = 1, cluster: str | None = None, packets: bool = False
     ) -> Iterator[Decision]:
         """A decision for each case at `paths`, in order. One that cannot be read has the status `unreadable`.
 
@@ -135,6 +138,15 @@ class Checker:
         ruling = self.ruling(case)
         return explanation_of(ruling, decision_of(ruling, self.policy), why_not)
 
+    def what_if(self, path: Place, fact: str, value: str) -> Decision:
+        """The decision if `fact` had `value`. Nothing is stored."""
+        located, fetch = self.find(path), self.fetcher()
+        case = self.unpack(fetch(located))
+        question = answering.find(self.ruling(case), fact)
+        value = answering.canonical(question, value)
+        supposed = Answer(fact=question.id, value=value, quote=question.source.text, who="a supposition", when="")
+        return self.decide(self.unpack(fetch(located)._replace(answers={case.id: [*case.answers, supposed]})))
+
     def smt2(self, case: CaseOrPath) -> str:
         """The decision's proof obligations, for any SMT solver."""
         return smt2(self.ruling(case))
@@ -157,7 +169,7 @@ class Checker:
 
     def audit(
         self,
-        paths: Iterable[str | Path],
+        paths: Iterable[Place],
         register: str | Path | None = None,
         jobs: int | None = 1,
         cluster: str | None = None,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ctt import drafting
 from ctt.policy import Policy
@@ -13,6 +13,18 @@ from grammar.facts import Answer
 from grammar.rules.syntax import NO_LETTER, NONE
 from solver.decide import Ruling
 from solver.questions import Possible, Question
+
+
+class Suggestion(NamedTuple):
+    """A language model's reply to one question. Only an answer has a value, a quotation and an outcome."""
+
+    question: str
+    model: str
+    kind: Literal["answer", "abstention", "refusal", "violation"]
+    value: str = ""
+    quote: str = ""
+    outcome: str = ""
+    why: str = ""
 
 
 @dataclass(slots=True)
@@ -39,6 +51,7 @@ class Decision:
     """Each is a code and a message."""
     answers: tuple[Answer, ...] = ()
     """What people answered, where it replaced what was read."""
+    suggestions: tuple[Suggestion, ...] = ()
     error: str = ""
     pages: Mapping[str, str] | None = None
     """The packet, if it was asked for."""
@@ -65,6 +78,7 @@ class Decision:
             "possible": [possible_json(outcome) for outcome in self.possible],
             "flags": [{"code": code, "message": message} for code, message in self.flags],
             "answers": [answer.model_dump(exclude={"quote"}) for answer in self.answers],
+            "suggestions": [suggestion._asdict() for suggestion in self.suggestions],
             "path": self.path,
             "policy": self.policy,
             "policy_hash": self.policy_hash,

@@ -57,6 +57,9 @@ class Located(NamedTuple):
         return number or Path(self.file).stem
 
 
+Place = str | Path | Located
+
+
 def case_files(folder: str) -> Iterator[Located]:
     """Every `.txt` file below `folder`, in order of name. Hidden files and folders are passed over."""
     for root, folders, files in os.walk(folder):
@@ -65,9 +68,13 @@ def case_files(folder: str) -> Iterator[Located]:
         yield from (Located(f"{root}{os.sep}{name}", root) for name in names)
 
 
-def locate(paths: Iterable[str | Path], rules: Rules, order: Order, mapping: str | Path | None) -> Iterator[Located]:
+def locate(paths: Iterable[Place], rules: Rules, order: Order, mapping: str | Path | None) -> Iterator[Located]:
     """A folder is a set of tables only if it holds no case file."""
-    for path in map(Path, paths):
+    for place in paths:
+        if isinstance(place, Located):
+            yield place
+            continue
+        path = Path(place)
         if not path.is_dir() and path.suffix.lower() not in SUFFIXES:
             yield Located(str(path), str(path.parent))
             continue

@@ -29,11 +29,15 @@ def place(source: Source | Stated) -> str:
     return f"{source.sheet}, row {source.line}" if source.sheet else f"line {source.line}"
 
 
-def headline(decision: Decision) -> str:
+def result(decision: Decision) -> str:
     if decision.decision is None:
-        return f"{decision.case}  {decision.status.upper()}"
+        return decision.status.upper()
     amount = "" if decision.amount is None else f" for {money(decision.amount)}"
-    return f"{decision.case}  {outcome_name(decision.decision, decision.clause, decision.hold_reason)}{amount}"
+    return outcome_name(decision.decision, decision.clause, decision.hold_reason) + amount
+
+
+def headline(decision: Decision) -> str:
+    return f"{decision.case}  {result(decision)}"
 
 
 def outcome(possible: Possible) -> str:
@@ -45,9 +49,15 @@ def outcome(possible: Possible) -> str:
     return f"{name} for {' to '.join(map(money, sorted({possible.least, possible.most})))}"
 
 
-def question_lines(question: Question) -> Iterator[str]:
+def question_lines(question: Question, decision: Decision) -> Iterator[str]:
     yield labelled("Question", f"[{question.id}] {question.ask}")
     yield labelled("", f"{place(question.source)}: {question.source.text}")
+    for reply in (reply for reply in decision.suggestions if reply.question == question.id):
+        if reply.kind == "answer":
+            said = f'{reply.model} suggests {reply.value}, from "{reply.quote}". That would give {reply.outcome}.'
+            yield labelled("Suggested", f"{said} It counts only once a person accepts it.")
+        else:
+            yield labelled("", f"No suggestion from {reply.model} ({reply.kind}): {reply.why}.")
 
 
 def decision_lines(decision: Decision) -> Iterator[str]:
@@ -60,7 +70,7 @@ def decision_lines(decision: Decision) -> Iterator[str]:
     if decision.letter_body:
         yield labelled("Draft", decision.letter_body)
     for question in decision.questions:
-        yield from question_lines(question)
+        yield from question_lines(question, decision)
     yield from (labelled("Possible", outcome(possible)) for possible in decision.possible)
     yield from (labelled("Flag", f"{code}: {message}") for code, message in decision.flags)
     yield from basis_lines(decision)

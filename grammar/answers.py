@@ -1,15 +1,34 @@
 """Applies what people have answered to the facts of a case."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from grammar.cells import ABSENT, read_cell
-from grammar.facts import Answer, Case, Column, Open, Source, Value
+from grammar.facts import Answer, Case, Column, Open, Source, Type, Value
+from grammar.prose.phrases import Passage, Setting
 from grammar.values import Calendar
 
 
 def read_answer(text: str, column: Column) -> Value | Open | None:
     return None if column.optional and text.lower() in ABSENT else read_cell(text, column.type, Calendar())
+
+
+def shows(text: str, quote: str, value: Value | Open | None, type: Type) -> bool:
+    """Whether `value` can be read from `quote`, which stands in `text`. Part of a number or a word does not count.
+
+    A yes, a no or an absence is a judgement of the words, and has no spelling to look for.
+    """
+    if value is None or type is Type.TRUTH or (value == 0 and not any(map(str.isdigit, quote))):
+        return True
+    start = text.index(quote)
+    near = Calendar(near=value) if isinstance(value, date) else Calendar()
+    words = [word for word in Passage(text, Setting(near)) if start <= word.start and word.end <= start + len(quote)]
+    if type is Type.TEXT:
+        return any(value in (word.text.upper(), word.value) for word in words)
+    tag = "count" if type is Type.DAYS else type.value
+    found = (word.value for word in words if word.has(tag))
+    return any(value in each.choices if isinstance(each, Open) else value == each for each in found)
 
 
 def same_text(one: str, other: str) -> bool:

@@ -35,6 +35,11 @@ class Open:
     stated: bool = False
     """An optional value that is certainly there."""
 
+    def allows(self, value: Any) -> bool:
+        if self.choices or value is None:
+            return value in self.choices if self.choices else not self.stated
+        return (self.low is None or self.low <= value) and (self.high is None or value <= self.high)
+
 
 Choice = TypeVar("Choice")
 

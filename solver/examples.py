@@ -201,7 +201,8 @@ class Cases:
         values = iter(prover.check(*premises, want=wanted).values)
         records: Records = {kind: [] for kind in self.world.slots}
         for slot in slots:
-            present, record = next(values, None), {"id": id_of(*slot.place)}
+            present = next(values, None)
+            record: dict[str, Any] = {"id": id_of(*slot.place)}
             if present is None:
                 return
             for field, column in self.world.schema[slot.kind].items():

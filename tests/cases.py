@@ -10,6 +10,7 @@ import ctt
 from corpus.draw import draw
 from corpus.render import render
 from corpus.samples import FOLDER, OPEN_BANKS
+from corpus.traps import case_text
 from corpus.wording import Writer, load_bank
 from ctt.inputs import Parcel
 
@@ -19,6 +20,8 @@ SAMPLES = sorted(CASES.iterdir())
 KEYS = [json.loads(line) for line in (FOLDER / "cases.key.jsonl").read_text().splitlines()]
 OFFICE = load_bank(OPEN_BANKS[0])
 CHECKER = ctt.Checker()
+UNCOUNTED = case_text("notation", notation="Short.")
+"""A shortage of 24 cases at 20.00, whose receiver gave no count."""
 
 seeds = st.integers(0, 2**32)
 """The generator crowds its draws at each clause's boundary."""

@@ -6,10 +6,14 @@ import click
 from ctt import answering, terminal
 from ctt.checker import Checker
 from ctt.cli import options
+from ctt.cli.reader import Suggest, with_reader
+from ctt.decision import Decision
+from ctt.store import Event, Store
 from grammar.diagnostic import CttError
 from grammar.display import spelled
 from grammar.facts import Case
 from solver.premises import Fact
+from solver.questions import Question
 
 
 @click.command()
@@ -18,36 +22,43 @@ from solver.premises import Fact
 @click.argument("value", required=False)
 @click.option("--by", default=getuser, metavar="NAME", help="Who answers.  [default: your login name]")
 @click.option("--why", default="", metavar="TEXT", help="What the answer rests on.")
+@click.option("--accept", is_flag=True, help="Take the model's suggestion for QUESTION. It needs --reader.")
 @click.option("--retract", is_flag=True, help="Take back the answer to QUESTION.")
 @click.option("--list", "listing", is_flag=True, help="Show the case's answers, and whether each applies.")
 @click.option("--facts", is_flag=True, help="Show every fact that can be corrected, with its id.")
 @options.as_json
 @options.which_case
 @options.with_checker
+@with_reader
 def answer(
     checker: Checker, case: str, question: str | None, value: str | None, by: str, why: str,
-    retract: bool, listing: bool, facts: bool, as_json: bool, number: str | None,
+    accept: bool, retract: bool, listing: bool, facts: bool, as_json: bool, number: str | None, suggest: Suggest | None,
 ) -> None:  # fmt: skip
     """Settle a question, or correct a reading.
 
     With no QUESTION, walk through all that are open.
     """
-    if (question is None) != (value is None) and not retract or retract and (question is None or value is not None):
-        raise click.UsageError("give a QUESTION and its VALUE, or a QUESTION and --retract")
+    if (value is not None) + accept + retract != (question is not None):
+        raise click.UsageError("give a QUESTION with one of its VALUE, --accept and --retract")
+    if accept and not suggest:
+        raise click.UsageError("--accept needs --reader and --model")
+    located = checker.find(case, number)
 
-    def read() -> Case:
-        return checker.read(case, number)
+    def decide() -> Decision:
+        return suggest(located, checker.decide(located)) if suggest else checker.decide(located)
 
     if listing or facts:
-        (_list if listing else _facts)(checker, read(), as_json)
+        (_list if listing else _facts)(checker, checker.read(located), as_json)
         return
-    if question and retract:
-        checker.retract(read(), question, by=by, why=why)
-    elif question is not None and value is not None:
-        checker.answer(read(), question, value, by=by, why=why)
+    if question is None:
+        _walk(checker.store(located.folder), decide, by, why)
+    elif retract:
+        checker.retract(located, question, by=by, why=why)
+    elif value is None:
+        checker.store(located.folder).append(answering.acceptance(decide(), question, by, why))
     else:
-        _walk(checker, read, by, why)
-    decision = checker.decide(read())
+        checker.answer(located, question, value, by=by, why=why)
+    decision = decide()
     if as_json:
         options.print_json(decision.to_json())
     else:
@@ -55,31 +66,38 @@ def answer(
     options.finish([decision.exit_status])
 
 
-def _walk(checker: Checker, read: Callable[[], Case], by: str, why: str) -> None:
+def _walk(store: Store, decide: Callable[[], Decision], by: str, why: str) -> None:
     """Decides again after each answer, since one answer can make the other questions needless."""
     seen: set[str] = set()
     while True:
-        case = read()
-        question = next((q for q in checker.decide(case).questions if q.id not in seen and "." in q.id), None)
+        decision = decide()
+        question = next((q for q in decision.questions if q.id not in seen and "." in q.id), None)
         if not question:
             return
         seen.add(question.id)
-        click.echo("\n".join(terminal.question_lines(question)), err=True)
+        click.echo("\n".join(terminal.question_lines(question, decision)), err=True)
         try:
-            while text := click.prompt(
-                f"  Give {answering.expected(question)} (Enter skips)", "", show_default=False, err=True
-            ):
-                try:
-                    answering.canonical(question, text)
-                except CttError as error:
-                    click.echo(f"  {error.message}", err=True)
-                    continue
-                reason = why or click.prompt("  Why (optional)", "", show_default=False, err=True)
-                checker.answer(case, question.id, text, by=by, why=reason)
-                break
+            if event := _ask(decision, question, by, why):
+                store.append(event)
         except click.Abort:
             click.echo(err=True)
             return
+
+
+def _ask(decision: Decision, question: Question, by: str, why: str) -> Event | None:
+    offered = any(reply.question == question.id and reply.kind == "answer" for reply in decision.suggestions)
+    prompt = f"  Give {answering.expected(question)}{', or type accept' * offered} (Enter skips)"
+    while text := click.prompt(prompt, "", show_default=False, err=True):
+        if offered and text.strip().lower() == "accept":
+            return answering.acceptance(decision, question.id, by, why)
+        try:
+            answering.canonical(question, text)
+        except CttError as error:
+            click.echo(f"  {error.message}", err=True)
+            continue
+        reason = why or click.prompt("  Why (optional)", "", show_default=False, err=True)
+        return answering.answer_event(decision.case, question, text, by, reason)
+    return None
 
 
 def _list(checker: Checker, case: Case, as_json: bool) -> None:

@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import tee
 from pathlib import Path
 
 import click
@@ -6,6 +7,7 @@ import click
 from ctt import terminal
 from ctt.checker import Checker
 from ctt.cli import options
+from ctt.cli.reader import Suggest, with_reader
 from ctt.output import write_packet
 
 
@@ -22,6 +24,7 @@ from ctt.output import write_packet
 @options.jobs
 @options.cluster
 @options.with_checker
+@with_reader
 def decide(
     checker: Checker,
     paths: tuple[str, ...],
@@ -30,12 +33,15 @@ def decide(
     packet: Path | None,
     jobs: int | None,
     cluster: str | None,
+    suggest: Suggest | None,
 ) -> None:
     """Decide case files, folders of them or tables, and draft any letter due."""
     statuses: set[int] = set()
     tally: Counter[str] = Counter()
     written: set[Path] = set()
-    for decision in checker.decide_all(paths, jobs, cluster, packets=bool(packet)):
+    cases, places = tee(checker.locate(paths))
+    for decided, located in zip(checker.decide_all(cases, jobs, cluster, packets=bool(packet)), places, strict=True):
+        decision = suggest(located, decided) if suggest else decided
         if decision.error:
             click.echo(f"ctt: {decision.error}", err=True)
         if as_json:

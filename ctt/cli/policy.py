@@ -106,8 +106,8 @@ def diff(first: str, second: str, paths: tuple[str, ...], bound: int, as_json: b
     elif not statuses:
         options.print_lines(
             [
-                f"Equivalent: {old.name} ({old.hash[:12]}) and {new.name} ({new.hash[:12]}) give the same outcome for all"
-                f" values and up to {bound} records in each list."
+                f"Equivalent: {old.name} ({old.hash[:12]}) and {new.name} ({new.hash[:12]}) give the same outcome"
+                f" for all values and up to {bound} records in each list."
             ]
         )
     if paths:

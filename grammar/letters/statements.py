@@ -244,10 +244,10 @@ def _figure(word: Word, named: list[Mention], usage: Usage, used: set[Word]) -> 
         return Figure(word, ranked, False)
     direct = bool(
         negation
-        and mention
-        and negation.at < mention.words[0].at < word.at
-        and mention.words[0].step(-1).has("not")
-        and not mention.words[0].has("accept")
+        and winner
+        and negation.at < winner.words[0].at < word.at
+        and winner.words[0].step(-1).has("not")
+        and not winner.words[0].has("accept")
         and ranked[0][0] < 1.5
     )
     used.update([negation] if direct and negation else [])

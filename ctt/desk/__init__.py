@@ -1,0 +1,1 @@
+"""The review desk: the product in a browser."""
