@@ -107,4 +107,6 @@ def _spread(
             else:
                 yield from future.result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        for _, future in flying:
+            future.cancel()
+        pool.shutdown()

@@ -8,8 +8,8 @@ import pytest
 
 from corpus.traps import BASES, case_text
 from ctt.store import FORMAT_VERSION, NAME, Event, Store
+from tests.cases import UNCOUNTED
 
-UNCLEAR = case_text("notation", notation="Short.")
 QUESTION = "BOL-500100.short"
 
 
@@ -18,7 +18,7 @@ def decided(cli, path, *more):
 
 
 def test_an_answer_settles_the_case_and_the_decision_says_whose(cli, write):
-    path = write(UNCLEAR)
+    path = write(UNCOUNTED)
     assert cli("decide", path).exit_code == 3
     done = cli("answer", path, QUESTION, "6", "--by", "desk-1", "--why", "asked the depot")
     assert done.exit_code == 0 and "DENY-PARTIAL under TT-4.1 for 360.00" in done.stdout
@@ -44,7 +44,7 @@ def test_a_reading_can_be_corrected_and_the_correction_retracted(cli, write):
 
 
 def test_the_walk_asks_again_after_a_wrong_value(cli, write):
-    done = cli("answer", write(UNCLEAR), input="many\n24\nrang the depot\n")
+    done = cli("answer", write(UNCOUNTED), input="many\n24\nrang the depot\n")
     assert "`many` does not answer" in done.stderr and "VALID-NO-LETTER" in done.stdout
 
 
@@ -69,11 +69,11 @@ def test_a_tie_and_an_unread_line_can_be_answered(cli, write):
 
 
 def test_an_answer_to_changed_text_is_stale(cli, write):
-    path = write(UNCLEAR)
+    path = write(UNCOUNTED)
     cli("answer", path, QUESTION, "6")
-    write("\n\n" + UNCLEAR.replace("  none\n", "  a new note\n"))
+    write("\n\n" + UNCOUNTED.replace("  none\n", "  a new note\n"))
     assert decided(cli, path)["decision"] == "DENY-PARTIAL"
-    write(UNCLEAR.replace("Short.", "Very short."))
+    write(UNCOUNTED.replace("Short.", "Very short."))
     got = decided(cli, path)
     assert (got["decision"], got["answers"], got["flags"][0]["code"]) == (None, [], "STALE-ANSWER")
     assert "[stale]" in cli("answer", path, "--list").stdout
@@ -84,19 +84,19 @@ def test_an_answer_to_changed_text_is_stale(cli, write):
     [[QUESTION, "soon"], [QUESTION, "1.5"], [QUESTION, "--", "-3"], [QUESTION, "none"], ["BOL-1.short", "6"], [QUESTION], [QUESTION, "--retract"], ["deduction.type", "FREIGHT"], ["deduction.taken", "03/04/2026"]],
 )  # fmt: skip
 def test_a_refused_answer_writes_nothing(cli, write, tmp_path, arguments):
-    assert cli("answer", write(UNCLEAR), *arguments).exit_code == 2
+    assert cli("answer", write(UNCOUNTED), *arguments).exit_code == 2
     assert not (tmp_path / NAME).exists()
 
 
 def test_reading_creates_no_store(cli, write, tmp_path):
-    path = write(UNCLEAR)
+    path = write(UNCOUNTED)
     for arguments in (["decide"], ["explain"], ["answer", "--list"], ["answer", "--facts"]):
         cli(*arguments, path)
     assert list(tmp_path.iterdir()) == [path]
 
 
 def test_the_store_is_append_only_and_versioned(cli, write, tmp_path):
-    path = write(UNCLEAR)
+    path = write(UNCOUNTED)
     cli("answer", path, QUESTION, "6")
     with closing(sqlite3.connect(tmp_path / NAME)) as database:
         for statement in ("DELETE FROM events", "UPDATE events SET value = '7'"):
@@ -110,7 +110,7 @@ def test_the_store_is_append_only_and_versioned(cli, write, tmp_path):
 
 def test_a_file_that_is_no_store_is_left_alone(cli, write):
     other = write("precious", "other.db")
-    assert cli("answer", write(UNCLEAR), QUESTION, "6", "--store", other).exit_code == 2
+    assert cli("answer", write(UNCOUNTED), QUESTION, "6", "--store", other).exit_code == 2
     assert other.read_text() == "precious"
 
 
@@ -118,6 +118,7 @@ WRITER = """
 import sys
 from pathlib import Path
 from ctt.store import Event, Store
+from tests.cases import UNCOUNTED
 for n in range(100_000):
     Store(Path(sys.argv[1])).append(Event("answer", "DDC-1", f"{sys.argv[2]}.{n}", "1", "text " * 2000, "desk"))
     print(f"{sys.argv[2]}.{n}", flush=True)

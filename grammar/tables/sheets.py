@@ -78,7 +78,7 @@ def _workbook(data: bytes) -> Iterator[tuple[str, Rows]]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             yield name, _texts(sheet.iter_rows() if sheet.height else ())
     except CalamineError as error:
         raise CttError(f"this workbook cannot be read: {error}") from None

@@ -84,8 +84,11 @@ class Staging:
             for sheet, rows in sheets(file, lambda text: label(text) in self._known):
                 self._load(sheet, rows, file)
         self._database.execute("CREATE INDEX by_key ON keys (key, row)")
+        # Tables come from different systems, so each shows its own order. Only dotted dates are alike in all of them.
+        dotted = [pair for pair in date_orders(text for block in self.blocks for text in block.dates) if pair[0] == "."]
         for block in self.blocks:
-            block.calendar = Calendar(date_orders(block.dates, order or mapping.date_order))
+            orders = dict(dotted) | dict(date_orders(block.dates, order or mapping.date_order))
+            block.calendar = Calendar(tuple(orders.items()))
         self.supplied = {block.table for block in self.blocks}
 
     def __del__(self) -> None:

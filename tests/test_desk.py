@@ -1,0 +1,166 @@
+import csv
+import html
+import io
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import ctt
+from ctt.desk.app import MAX_UPLOAD, create_app
+from ctt.desk.docket import Docket
+from ctt.store import NAME
+from tests.cases import CASES, KEYS, UNCOUNTED
+
+CASE, QUESTION = "/case/DDC-0100", "BOL-500100.short"
+DENIED = UNCOUNTED.replace("Short.", "Received in full.")
+
+
+def client_of(*paths):
+    return create_app(Docket(ctt.Checker(), paths)).test_client()
+
+
+@pytest.fixture
+def desk(tmp_path):
+    return client_of(tmp_path)
+
+
+def form(desk):
+    """What a tab that is opened now would send."""
+    page = desk.get(CASE).text
+    letter = re.search(r"<textarea[^>]*>(.*?)</textarea>", page, re.S)
+    fields = dict(re.findall(r'name="(basis|after)" value="([^"]*)"', page))
+    return fields | {"who": "desk-1"} | ({"letter": html.unescape(letter[1])} if letter else {})
+
+
+def act(desk, action, **fields):
+    return desk.post(CASE, data=form(desk) | {"action": action} | fields)
+
+
+def test_the_queue_puts_questions_first_and_can_be_searched_and_paged():
+    desk = client_of(CASES)
+    numbers = lambda query: re.findall(r'href="/case/([^"]+)"', desk.get(f"/?{query}").text)  # noqa: E731
+    assert {*numbers("")[:2]} == {key["case"] for key in KEYS if key["decision"] is None}
+    assert sorted(numbers("") + numbers("page=2")) == [key["case"] for key in KEYS]
+    assert {*numbers("q=tt-3.2")} == {key["case"] for key in KEYS if key.get("clause") == "TT-3.2"}
+    assert len(numbers("state=Needs+an+answer")) == 2
+    assert "No case matches" in desk.get("/?q=zebra").text
+
+
+def test_changes_on_disk_are_picked_up(desk, write):
+    assert "no cases yet" in desk.get("/").text
+    path = write(UNCOUNTED)
+    assert "Needs an answer" in desk.get("/").text
+    write(DENIED)
+    assert "DENY-FULL" in desk.get("/").text
+    path.unlink()
+    assert desk.get(CASE).status_code == 404
+
+
+def test_twenty_clients_at_once_each_get_their_own_case():
+    app = create_app(Docket(ctt.Checker(), [CASES]))
+    with ThreadPoolExecutor(20) as pool:
+        pages = list(pool.map(lambda key: app.test_client().get(f"/case/{key['case']}").text, KEYS))
+    shown = [re.search(r'id="decision"><span class="tag ([^"]+)', page)[1] for page in pages]
+    assert shown == [key["decision"] or "UNDECIDED" for key in KEYS]
+
+
+def test_what_if_stores_nothing(desk, write, tmp_path):
+    write(UNCOUNTED)
+    assert "DENY-PARTIAL under TT-4.1 for 360.00" in desk.get(f"/suppose/DDC-0100?question={QUESTION}&value=6").text
+    assert "does not answer" in desk.get(f"/suppose/DDC-0100?question={QUESTION}&value=blue").text
+    assert not (tmp_path / NAME).exists()
+
+
+def test_a_second_tab_cannot_overwrite_the_first(desk, write):
+    write(DENIED)
+    stale = form(desk)
+    assert act(desk, "save", letter="First tab.").status_code == 303
+    late = desk.post(CASE, data=stale | {"action": "save", "letter": "Second tab."})
+    assert late.status_code == 409 and "Second tab." in late.text
+    assert form(desk)["letter"] == "First tab."
+
+
+def test_a_page_opened_before_the_file_changed_cannot_approve(desk, write):
+    write(DENIED)
+    stale = form(desk)
+    write(DENIED.replace("Apricot", "Plum"))
+    assert desk.post(CASE, data=stale | {"action": "approve"}).status_code == 409
+
+
+def test_approval_needs_a_sound_letter_with_each_unchecked_sentence_confirmed(desk, write):
+    write(DENIED)
+    letter = form(desk)["letter"]
+    assert act(desk, "approve", letter=letter.replace("480.00", "840.00")).status_code == 422
+    assert act(desk, "approve", who=" ").status_code == 422
+    assert act(desk, "approve", letter=f"{letter} Owls hoot.").status_code == 422
+    assert act(desk, "approve", letter=f"{letter} Owls hoot.", confirmed="Owls hoot.").status_code == 303
+
+
+@pytest.mark.parametrize("change", ["letter", "file", "answer"])
+def test_any_later_change_voids_an_approval(desk, write, checker, change):
+    path = write(DENIED)
+    act(desk, "approve")
+    assert "DDC-0100" in desk.get("/register.csv").text
+    if change == "letter":
+        act(desk, "save", letter=form(desk)["letter"] + " Thank you.")
+    elif change == "file":
+        write(DENIED.replace("Apricot", "Plum"))
+    else:
+        checker.answer(path, QUESTION, "0", by="desk-2")
+    assert "approval is void" in desk.get(CASE).text
+    assert "DDC-0100" not in desk.get("/register.csv").text
+
+
+def test_the_exported_register_passes_the_audit(desk, write):
+    write(DENIED)
+    act(desk, "approve")
+    register = desk.get("/register.csv").data
+    [row] = csv.DictReader(io.StringIO(register.decode("utf-8-sig")))
+    assert (row["reviewed_by"], row["send_route"]) == ("desk-1", "ANALYST-REVIEW-BEFORE-SEND")
+    page = desk.post("/audit", data={"register": (io.BytesIO(register), "mine.csv")}).text
+    assert "0 of 1" in page and f'href="{CASE}"' in page
+
+
+def test_an_upload_never_replaces_a_file_or_leaves_the_folder(desk, write, tmp_path):
+    path = write(UNCOUNTED)
+    send = lambda name, text: desk.post("/upload", data={"files": (io.BytesIO(text.encode()), name)})  # noqa: E731
+    assert send("case.txt", DENIED).status_code == 422 and path.read_text() == UNCOUNTED
+    assert send("junk.txt", "hello").status_code == send("case.html", DENIED).status_code == 422
+    assert send("big.txt", "x" * (MAX_UPLOAD + 1)).status_code == 413
+    assert send("../up.txt", DENIED).status_code == 303
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["case.txt", "up.txt"]
+    assert len({*re.findall(r'href="(/case/[^"]+)"', desk.get("/").text)}) == 2
+
+
+def test_a_link_out_of_the_folder_is_not_served(write, tmp_path):
+    (tmp_path / "served").mkdir()
+    (tmp_path / "served" / "link.txt").symlink_to(write(DENIED))
+    desk = client_of(tmp_path / "served")
+    assert desk.get(CASE).status_code == desk.get("/case/../case.txt").status_code == 404
+
+
+@pytest.mark.parametrize(
+    "headers", [{"Origin": "http://shop.example"}, {"Origin": "null"}, {"Sec-Fetch-Site": "same-site"}]
+)
+def test_a_write_from_another_site_is_refused(desk, write, tmp_path, headers):
+    write(DENIED)
+    assert desk.post(CASE, data=form(desk) | {"action": "approve"}, headers=headers).status_code == 403
+    assert not (tmp_path / NAME).exists()
+
+
+def test_only_its_own_host_names_are_answered(desk):
+    assert desk.get("/", headers={"Host": "shop.example"}).status_code == 400
+
+
+def test_markup_in_a_file_or_a_letter_stays_text(desk, write):
+    write(DENIED.replace("Kestrel Markets", "<img src=x> Markets"))
+    pages = [desk.get("/"), desk.get(CASE), desk.post("/check/DDC-0100", data={"letter": "<img src=x> is TT-2.1."})]
+    assert all("<img" not in page.text and "&lt;img" in page.text for page in pages)
+
+
+def test_tables_and_unreadable_files_are_served_too(cli, write, tmp_path):
+    cli("export", write(DENIED), "--out", tmp_path / "book.xlsx")
+    desk = client_of(tmp_path / "book.xlsx", write("not a case", "bad.txt"))
+    assert "deliveries 2" in desk.get(CASE).text and act(desk, "approve").status_code == 303
+    assert "Cannot be read" in desk.get("/").text and desk.get("/case/bad").status_code == 422
