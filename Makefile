@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test samples evaluate bench
+.PHONY: demo test samples evaluate fuzz bench
 
 .venv/plain: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -31,5 +31,12 @@ samples: .venv/plain
 evaluate: .venv/dev
 	$(BIN)/python -m corpus.evaluate
 
-bench: .venv/dev
+.venv/bench: .venv/dev
+	$(BIN)/pip install --quiet --editable '.[bench]'
+	touch $@
+
+fuzz: .venv/bench
+	for target in case prose rules letter; do $(BIN)/python -m corpus.fuzz $$target -max_total_time=600 || exit; done
+
+bench: .venv/bench
 	$(BIN)/python -m corpus.bench

@@ -110,6 +110,10 @@ class Checker:
         """
         return batch.run(partial(self._decide_parcel, packets=packets), self.lost, self.parcels(paths), jobs, cluster)
 
+    def decide_facts(self, cases: Iterable[Case]) -> Iterator[Decision]:
+        """The fastest route, for cases that are already read. It words no reason and drafts no letter."""
+        return (decision_of(self.ruling(case, batch=True), self.policy, reason=False, letter=False) for case in cases)
+
     def _decide_parcel(self, parcel: Parcel, packets: bool) -> Decision:
         try:
             case = self.unpack(parcel)

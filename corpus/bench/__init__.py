@@ -1,0 +1,1 @@
+"""Times ctt beside its peers. docs/speed.md gives the method and the figures."""
