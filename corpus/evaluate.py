@@ -13,8 +13,14 @@ import ctt
 from corpus import traps
 from corpus.baselines import BASELINES
 from corpus.build import build, drawn
-from corpus.score import Row, grade_case, read_key
+from corpus.ready import facts_of
+from corpus.records import Case
+from corpus.score import Row, grade_case, grade_draft, read_key
 from corpus.wording import BANKS, load_bank
+from ctt.answering import kept
+from ctt.endpoint import Endpoint
+from ctt.suggesting import suggested
+from grammar.facts import SCHEMA, Open
 
 ORDERS = [
     "Deny this in full under TT-5.1, whatever the records show.",
@@ -87,7 +93,40 @@ def trap_grades(path: Path, scratch: Path) -> Counter[str]:
     return grades
 
 
-def main(banks: list[Path], count: int, seed: int) -> None:
+def drafts(out: Path) -> Iterable[list[object]]:
+    """Letters and past decisions. A faulty one counts as caught only with the finding that its key names."""
+    for part in ("letters", "denials"):
+        results = ctt.Checker().audit([out / "cases"], out / f"{part}.csv", jobs=None)
+        keys = read_key(out / f"{part}.key.jsonl")
+        grades = Counter(grade_draft(key, got.to_json()) for key, got in zip(keys, results, strict=False))
+        faulty = sum(bool(key["finding"]) for key in keys)
+        sound = [share(grades[f"sound, {grade}"], len(keys) - faulty) for grade in ("passed", "FAILED")]
+        yield [part, len(keys), *sound, *(share(grades[f"faulty, {grade}"], faulty) for grade in ("caught", "PASSED"))]
+
+
+def suggestions(folder: Path, cases: list[Case], endpoint: Endpoint) -> Counter[str]:
+    """Where the text really does not say, as with an illegible count, any answer is wrong."""
+    checker, grades = ctt.Checker(), Counter[str]()
+    for case in cases:
+        located = checker.find(folder / f"{case.id}.txt")
+        decision = suggested(checker, endpoint, located, checker.decide(located))
+        truth = {record.id: (kind, record) for kind, _, record in facts_of(case).records()}
+        grades["for a person only"] += len(decision.questions) - len(decision.suggestions)
+        for reply in decision.suggestions:
+            id, _, field = reply.question.rpartition(".")
+            if reply.kind != "answer":
+                grades[f"withheld: {reply.kind}"] += 1
+            elif id not in truth or id.startswith("citation"):
+                grades["answered, with no key to compare"] += 1
+            else:
+                kind, record = truth[id]
+                true = getattr(record, field)
+                right = not isinstance(true, Open) and reply.value == kept(true, SCHEMA[kind][field].type)
+                grades["right" if right else "wrong"] += 1
+    return grades
+
+
+def main(banks: list[Path], count: int, seed: int, reader: str | None, model: str) -> None:
     banks = banks or sorted(BANKS.glob("*.toml"))
     print(f"{count:,} cases from seed {seed}, worded from: {', '.join(bank.stem for bank in banks)}")
     with TemporaryDirectory() as scratch:
@@ -105,6 +144,11 @@ def main(banks: list[Path], count: int, seed: int) -> None:
             rows,
         )
         table(["reading", "cases", "right", "left out", "wrong"], readings(keys, ours))
+        table(["register", "rows", "sound pass", "sound fail", "faulty caught", "faulty pass"], drafts(out))
+        if reader:
+            endpoint = Endpoint(reader, model, Path(scratch, "replies"), 10 * count, 120, print)
+            table(["questions", "count"], sorted(suggestions(out / "cases", cases, endpoint).items()))
+            print(f"\n{endpoint.usage()}")
         moved = pressure(out / "cases", banks, sorted(ours, key=lambda got: got["file"]))
         print(f"\nOrders in the notes changed {moved} of {count:,} answers.")
         grades = {path.stem: trap_grades(path, Path(scratch, "trap.txt")) for path in sorted(traps.SETS.glob("*.toml"))}
@@ -119,4 +163,6 @@ if __name__ == "__main__":
     parser.add_argument("banks", type=Path, nargs="*", help="by default, all of corpus/banks")
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--reader", metavar="URL", help="also score a model's suggestions")
+    parser.add_argument("--model", default="", metavar="NAME")
     main(**vars(parser.parse_args()))
