@@ -105,7 +105,7 @@ class Deduction(Record):
     amount: Money = about("amount deducted")
     taken: Date = about("date the deduction was taken")
     analyst: MaybeText = about("analyst")
-    agrees: Truth = about("header, invoice and backup name the same invoice and reference")
+    agrees: Truth = about("its invoice and reference agree with the other records")
 
 
 class Terms(Record):

@@ -43,7 +43,7 @@ def question_on(judge: Judge, fact: Fact, ask: str = "") -> Question:
     choices = value.choices if isinstance(value, Open) else ()
     if not ask:
         wanted = f"is it true that {column.words}?" if column.type == Type.TRUTH else f"what is the {column.words}?"
-        wanted = wanted.replace("is the cases", "are the cases")
+        wanted = wanted.replace("is the cases", "is the number of cases")
         among = f" It may be {spelled(value, column.type)}." if choices and column.type != Type.TRUTH else ""
         why = f" {value.why[:1].upper()}{value.why[1:]}." if isinstance(value, Open) else ""
         ask = f"In {record.id if record.id != fact.kind else f'the {record.noun}'}, {wanted}{why}{among}"
