@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ from solver.panel import Mismatch, mismatches
 _LABELS = {label(name): name for name in ("case", *FIELDS, "letter_body", "analyst")}
 _LABELS |= {
     "caseid": "case",
+    "caseno": "case",
     "casenumber": "case",
     "amount": "amount_requested",
     "route": "send_route",
@@ -115,7 +117,7 @@ def register_entries(path: Path) -> Iterator[Entry]:
     if not found:
         raise CttError(
             "no header with a `case` column and something to check was found",
-            help=f"add any of {', '.join(FIELDS)} or letter_body",
+            help=f"name the columns `case`, and any of {', '.join(FIELDS)} or letter_body",
             file=str(path),
         )
 
@@ -128,6 +130,11 @@ def _header(names: list[str], cells: list[str], span: Span, path: Path) -> list[
     ]
     for name in {name for name in names if name and names.count(name) > 1}:
         raise CttError(f"two columns could each be `{name}`", span, "rename or remove one", str(path))
+    for cell in (cell for cell in cells if label(cell[:40]) not in _LABELS):
+        for close in get_close_matches(label(cell[:40]), _LABELS, 1, 0.88):
+            if _LABELS[close] not in names:
+                why = f"the column `{cell}` would not be checked"
+                raise CttError(why, span, f"call it `{_LABELS[close]}`, or something unlike that", str(path))
     return names
 
 

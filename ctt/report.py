@@ -53,7 +53,7 @@ class Line(NamedTuple):
     @property
     def needs_work(self) -> bool:
         """With no row in a register, a denial is still to be written."""
-        return self.verdict != "PASS" or self.register_row is None and self.amount_due is not None
+        return self.verdict != "PASS" if self.register_row else bool(self.problems) or self.amount_due is not None
 
     def cells(self) -> list[Cell]:
         return [
@@ -72,7 +72,7 @@ def line_of(audited: Audited, as_of: date, options: str = "") -> Line:
     which = "" if expected.path.lower().endswith(".txt") else f" --case {shlex.quote(expected.case)}"
     return Line(
         case=expected.case,
-        verdict=verdict.verdict,
+        verdict=verdict.verdict if audited.row else "",
         recorded=audited.recorded,
         decision=expected.decision or expected.status.upper(),
         clause=expected.clause,

@@ -10,8 +10,9 @@ from ctt.terminal import place
 from ctt.verdict import Finding
 from grammar.display import spelled
 from grammar.facts import Case, Open, Type
+from grammar.letters.figures import Figure, Usage
 from grammar.letters.naming import FAR, UNNAMED, vocabulary
-from grammar.letters.statements import Comparison, Figure, Statement, Usage
+from grammar.letters.statements import Comparison, Statement
 from grammar.prose.phrases import Group, Word
 from grammar.rules.syntax import DENY_FULL, DENY_PARTIAL, Rules
 from solver.decide import Ruling
@@ -29,6 +30,11 @@ def _vocabulary(rules: Rules) -> frozenset[str]:
     return vocabulary(
         [*names, *(f"{heading.title} {heading.wording}" for heading in rules.headings.values() if heading.citable)]
     )
+
+
+LABEL = 2.0
+"""Nearer than this, a name is the figure's own label."""
+_COPULAS = ("is", "was", "are", "were", "not", "no", "fell", "falls", "came")
 
 
 class Facts:
@@ -65,6 +71,7 @@ class Facts:
                     UNKNOWN not in values
                     and _is_plain(statement)
                     and self.meant[finding.terms[0]].term.value.op != "truth"
+                    and _is_direct(finding.words[-1], finding.holds)
                 )
                 yield _false(finding.words, "the file shows the opposite") if plain else None
         for word in statement.wrong_actor:
@@ -76,8 +83,11 @@ class Facts:
                 else None
             )
         for word in statement.accepts if decision == DENY_PARTIAL else ():
-            if word.clause.has("wholly") and not word.clause.has("money", "count"):
+            clause = word.clause
+            if (clause.has("wholly") or clause.says("all")) and not clause.has("money", "count"):
                 yield _false([word], "only part of the deduction is accepted")
+            elif clause.says("deduction", "claim") and not clause.has("partly", "only", "money", "count", "rule"):
+                yield None
         for word in statement.denies_all if decision == DENY_PARTIAL else ():
             yield _false([word], "only part of the deduction is denied")
 
@@ -107,13 +117,14 @@ class Facts:
         )
         alone = not any(b.word.value == value or self._cost(b, b.word.value) >= NEAR for b in rivals)
         if figure.denied:
-            yield _false([figure.word], "the file says that it was") if own == nearest else None
+            yield _false([figure.word], "the file shows the opposite") if own == nearest else None
         elif (
             own < FAR
             and gain < 0.5
+            and not self._is_slip(figure, own, others)
             and (own < min(nearest + TIGHT, UNNAMED) or nearest > TIGHT and (own < NEAR or alone))
         ):
-            return
+            yield from [None] * self._is_misattributed(figure.word, value)
         elif (
             any(self.meant[other].value is UNKNOWN for cost, other in figure.terms if cost < nearest + TIGHT)
             or nearest >= UNNAMED
@@ -130,6 +141,23 @@ class Facts:
             yield self._correction(figure.word, term)
         else:
             yield None
+
+    def _is_slip(self, figure: Figure, own: float, others: list[Figure]) -> bool:
+        """It fits only a more distant name, and the nearest name has no figure of its own."""
+        nearest, term = figure.terms[0]
+        named, placed = self.meant[term], [b.word for b in others if b.word.value == self.meant[term].value]
+        labelled = nearest < LABEL and own > nearest + 1 and all(b.sentence is not figure.word.sentence for b in placed)
+        return labelled or named.type is Type.DATE and nearest < own and not placed
+
+    def _is_misattributed(self, word: Word, value: Any) -> bool:
+        """The sentence names a record, but the value stands only in another that could govern in its place."""
+        named = {other.value for other in word.sentence.find("id")}
+        for kinds in (("promotions", "amendments"), ("notices",), ("deliveries",)):
+            records = [record for kind in kinds for record in self.ruling.judge.case.of_kind(kind)]
+            holders = {record.id for record in records if value in vars(record).values()}
+            if holders and named.isdisjoint(holders) and any(record.id in named for record in records):
+                return not _is_on_file(self.ruling.judge.case, value, but=kinds)
+        return False
 
     def _intended(self, figure: Figure) -> int:
         """Of the terms about as near, the amount requested is the one that a request means."""
@@ -154,7 +182,8 @@ class Facts:
                 else Type.COUNT
             )
             why = f"this compares {spelled(left, type)} with {spelled(right, type)} the wrong way"
-            yield _false([comparison.word], why) if _is_plain(statement) else None
+            verb = comparison.word.text.startswith("exceed") or comparison.word.step(-1).text in _COPULAS
+            yield _false([comparison.word], why) if verb and _is_plain(statement) else None
 
 
 def _is_plain(statement: Statement) -> bool:
@@ -172,14 +201,21 @@ def _is_plain(statement: Statement) -> bool:
     )
 
 
+def _is_direct(key: Word, holds: bool) -> bool:
+    """No negation or modal in the sentence could belong to another word than `key`."""
+    between = key.before("not")
+    return not key.sentence.says("must", "should") and (
+        not key.sentence.has("not") if holds else not any(word.has("accept", "deny", "request") for word in between)
+    )
+
+
 def _is_brief(sentence: Group) -> bool:
     return len(sentence.find("money", "date", "count", "days")) == 1 and not sentence.has("not", "partly")
 
 
-def _is_on_file(case: Case, value: Any) -> bool:
-    return any(
-        value == fact for _, _, record in case.records() for fact in dict(record).values() if not isinstance(fact, bool)
-    )
+def _is_on_file(case: Case, value: Any, but: tuple[str, ...] = ()) -> bool:
+    facts = (fact for kind, _, record in case.records() if kind not in but for fact in dict(record).values())
+    return any(value == fact for fact in facts if not isinstance(fact, bool))
 
 
 def _false(words: Any, why: str) -> Finding:

@@ -14,8 +14,9 @@ from grammar.prose.allowance import NOTHING, read_allowance
 from grammar.prose.amendment import read_amendment
 from grammar.prose.backup import Surroundings, read_backup
 from grammar.prose.correspondence import read_entry
+from grammar.prose.heard import Load
 from grammar.prose.names import names_of
-from grammar.prose.notation import Load, read_notation
+from grammar.prose.notation import read_notation
 from grammar.prose.notice import read_notice
 from grammar.prose.phrases import Passage, Setting
 from grammar.sense import open_the_impossible

@@ -124,3 +124,13 @@ def test_out_never_overwrites_an_input(cli, write):
     register = write("case,decision\nDDC-0100,DENY-FULL\n", "r.csv")
     done = cli("audit", write(DENIED), "--register", register, "--out", register)
     assert done.exit_code == 2 and register.read_text().startswith("case,decision")
+
+
+def test_a_misspelt_column_is_never_passed_over(cli, write):
+    done = cli(
+        "audit",
+        write(DENIED),
+        "--register",
+        write("Case No.,decision,amount requsted\nDDC-0100,DENY-FULL,9\n", "r.csv"),
+    )
+    assert done.exit_code == 2 and "amount_requested" in done.stderr

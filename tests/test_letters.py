@@ -92,6 +92,11 @@ def test_a_date_passes_only_if_it_is_the_true_one(days):
     assert verdict(f"{SOUND} The goods were delivered on {day}.").verdict == ("FAIL" if days else "PASS")
 
 
+def test_the_delivery_date_cannot_pass_for_the_ship_date():
+    assert verdict(f"{SOUND} Ship date: 12 March 2026 per BOL-500100.").verdict == "PASS"
+    assert verdict(f"{SOUND} Ship date: 16 March 2026 per BOL-500100.").verdict != "PASS"
+
+
 def test_a_letter_can_be_a_document_an_email_or_standard_input(cli, write, tmp_path):
     mail = EmailMessage()
     mail["Subject"], mail["From"] = "Your deduction", "desk@maker.example"
@@ -140,3 +145,50 @@ def test_a_customers_page_holds_only_the_letter_and_cited_records(cli, tmp_path)
             page = (tmp_path / f"{case.id}-customer.html").read_text()
             assert all(id in page for id in decision.evidence)
             assert not [id for id in [*CHECKER.explain(path).forbidden, *(e.id for e in case.log)] if id in page]
+
+
+PARTIAL = (
+    "We can accept only part of deduction HGR-D96452 under TT-2.1. See PN-595 and INV-3559023. Please repay 282.00."
+)
+
+
+@pytest.mark.parametrize(
+    ("letter", "passes"),
+    [
+        (f"{PARTIAL} We accept 2,094.00 and deny the remaining 282.00.", True),
+        (f"{PARTIAL} We accept 2,095.00 and deny the remaining 282.00.", False),
+        (f"{PARTIAL} The invoiced price was 16.08 per case.", True),
+        (f"{PARTIAL} The invoiced price was 12.59 per case.", False),
+        (f"{PARTIAL} You paid 16.08 per case on invoice INV-3559023.", False),
+        (PARTIAL.replace("only part", "all"), False),
+        (PARTIAL.replace("can accept only part of", "accept"), False),
+        (PARTIAL.replace("282", "-282"), False),
+    ],
+)
+def test_a_true_value_under_another_name_does_not_pass(letter, passes):
+    assert (CHECKER.verify(CASES / "DDC-0001.txt", letter).verdict == "PASS") == passes
+
+
+def test_a_date_that_an_amendment_sets_cannot_be_credited_to_the_confirmation():
+    case = next(path for path in SAMPLES if (d := CHECKER.decide(path)).clause == "TT-3.1" and len(d.evidence) == 3)
+    decision = CHECKER.decide(case)
+    _, amendment, confirmation = decision.evidence
+    swapped = re.sub(f"{amendment}|{confirmation}", lambda id: amendment if id[0] == confirmation else confirmation, decision.letter_body)  # fmt: skip
+    assert CHECKER.verify(case, swapped).verdict != "PASS"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Please repay", "We owe you"),
+        ("per case", "per pallet"),
+        ("in writing", "by telephone"),
+        ("already credited", "never credited"),
+        (" short on", " damaged on"),
+        ("days later", "days earlier"),
+        ("can accept only part of", "deny all of"),
+    ],
+)
+def test_a_changed_word_spoils_a_draft_whose_figures_are_all_true(old, new):
+    drafts = [(path, body) for path in SAMPLES if old in (body := CHECKER.decide(path).letter_body or "")]
+    assert {CHECKER.verify(path, body.replace(old, new)).verdict for path, body in drafts} in ({"FAIL"}, {"UNDECIDED"}, {"FAIL", "UNDECIDED"})  # fmt: skip

@@ -117,3 +117,8 @@ def test_a_walmart_remittance_never_lends_its_invoice_date(tables):
     edit(tables / "invoice_lines.csv", "INV-1001", "1001")
     case = Checker(mapping="walmart").read(tables)
     assert (case.deduction.type, case.deduction.amount, str(case.invoice.dated)) == ("SHORTAGE", 48000, "2026-03-12")
+
+
+def test_the_template_never_replaces_a_file(cli, write):
+    filled = write("my work", "mine.xlsx")
+    assert cli("export", "--template", "--out", filled).exit_code == 2 and filled.read_text() == "my work"

@@ -30,6 +30,8 @@ def export(checker: Checker, paths: tuple[str, ...], out: Path, template: bool) 
         raise click.UsageError("give the cases to export, or --template")
     if out.suffix and out.suffix.lower() != ".xlsx" and not out.is_dir():
         raise click.UsageError("--out must end in .xlsx, or name a folder")
+    if template and (any(out.iterdir()) if out.is_dir() else out.exists()):
+        raise CttError("is there already, and may hold your work", help="choose another name", file=str(out))
     refuse_to_overwrite(out, [*paths, checker.policy.file, checker.mapping])
     statuses: set[int] = set()
 

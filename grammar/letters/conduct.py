@@ -93,6 +93,7 @@ def _credits(words: Group, polite: bool) -> bool:
             words.has("future", "send", "memo")
             and words.has("you", "memo")
             and not words.has("stop", "offset", "take", "rule", "not")
+            and not (word.sentence.has("clause") and not words.has("future"))
         )
         if (
             promised
@@ -172,6 +173,7 @@ def _sends(words: Group, polite: bool) -> bool:
         if (
             (ours or letter.text == "copy" and words.has("you"))
             and verb.tags
+            and not (verb.text.endswith("ing") and verb.step(-1).text in ("in", "before", "when"))
             and not asked
             and not words.has("id", "date", "money")
         ):

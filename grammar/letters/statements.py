@@ -1,50 +1,18 @@
 """Reads what one sentence of a letter states: its figures, comparisons, findings and conclusions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grammar.facts import Type
 from grammar.letters.conduct import is_courtesy
-from grammar.letters.naming import UNNAMED, Mention, distance, kind_of, mentions, negation_of, stem
+from grammar.letters.figures import Figure, Usage, mark_periods, read_figure, set_apart
+from grammar.letters.naming import Mention, kind_of, mentions, negation_of, stem
 from grammar.prose.lexicon import lexicon
 from grammar.prose.phrases import Group, Word, any_has, first, meant
 
-_WEIGHTY = (
-    *("unknown", "not", "reverse", "driver", "oral", "withdraw", "hedge", "condition", "short", "complete", "later"),
-    *(
-        "refuse",
-        "back",
-        "fraction",
-        "foreign",
-        "month",
-        "ordinal",
-        "period",
-        "unsigned",
-        "fine",
-        "other",
-        "found",
-        "except",
-    ),
-)
-
-
-class Usage(NamedTuple):
-    """What a policy calls its values, and the other words that it uses."""
-
-    names: Sequence[Sequence[str]]
-    types: Sequence[Type]
-    vocabulary: frozenset[str]
-    totals: Sequence[int] = ()
-    """The terms that are whole amounts, which a figure `per case` cannot be."""
-
-
-class Figure(NamedTuple):
-    """A date, amount or count, and the terms that it may stand for, likeliest first."""
-
-    word: Word
-    terms: list[tuple[float, int]]
-    denied: bool
+_WEIGHTY = """unknown not reverse driver oral withdraw hedge condition short complete later refuse back fraction foreign
+    month ordinal period unsigned fine other found except""".split()
 
 
 class Finding(NamedTuple):
@@ -81,13 +49,14 @@ class Statement:
 
 
 def read_statement(sentence: Group, usage: Usage) -> Statement:
-    _mark_periods(sentence)
+    mark_periods(sentence)
     found = list(mentions(sentence, usage.names, [3 if type is Type.TRUTH else 0 for type in usage.types]))
     named = [mention for mention in found if usage.types[mention.term] is not Type.TRUTH]
     restated = _restated(sentence)
     statement = Statement(sentence)
     used: set[Word] = set()
-    statement.figures = [_figure(word, named, usage, used) for word in sentence if kind_of(word)]
+    longest = [mention for mention in named if not any(_is_inside(mention, other, usage) for other in named)]
+    statement.figures = set_apart([read_figure(word, longest, usage, used) for word in sentence if kind_of(word)])
     statement.comparisons = list(_comparisons(sentence, named, usage, restated, used))
     statement.findings = list(_findings([m for m in found if m not in named], restated, used))
     statement.wrong_actor = [
@@ -110,6 +79,7 @@ def read_statement(sentence: Group, usage: Usage) -> Statement:
             )
             if not anchored and len(meant(clause)) > 4 and not clause.has("name") and sum(map(_is_loose, clause)) > 3:
                 statement.unread.append(clause[0])
+    statement.unread += filter(_shifts_the_sense, sentence)
     if _may_be_an_act(sentence):
         statement.unread.append(sentence[0])
     if not (
@@ -122,6 +92,39 @@ def read_statement(sentence: Group, usage: Usage) -> Statement:
     ):
         statement.unread.append(sentence[0])
     return statement
+
+
+def _is_inside(short: Mention, long: Mention, usage: Usage) -> bool:
+    """In `invoiced price`, `price` names no other amount."""
+    return usage.types[short.term] is usage.types[long.term] and not long.name.weak and {*short.words} < {*long.words}
+
+
+def _shifts_the_sense(word: Word) -> bool:
+    """A familiar word that makes a true figure say something else: another sign, unit, event, payer or channel."""
+    before, general = word.step(-1), lexicon("records").split(word.text)[:1]
+    tags = general[0].tags if general and word.value is None else frozenset()
+    counted = before.has("count") or before.has("unit") and word.step(-2).has("count")
+    payer = before if before.text not in ("will", "shall", "must", "can") else word.step(-2)
+    return bool(
+        (word.has("money") and "~" in word.mark)
+        or (before.text in ("per", "a") and word.step(-2).has("money") and word.has("unknown"))
+        or ("heap" in tags and word.clause.has("money", "count"))
+        or ("other" in tags and counted and not word.has("small"))
+        or ("oral" in tags and word.clause.has("date"))
+        or (payer.text in ("we", "we'll") and word.text in ("owe", "repay", "refund", "reimburse", "remit", "pay"))
+        or (word.text == "paid" and before.text != "short" and word.step(2).has("date"))
+        or (
+            word.text == "short"
+            and before.text == "as"
+            and word.step(-2).has("accept")
+            and not word.clause.has("not", "only")
+        )
+        or (
+            word.text in ("again", "twice")
+            and word.clause.says("can", "can be", "may")
+            and not word.sentence.has("not")
+        )
+    )
 
 
 def _may_be_an_act(sentence: Group) -> bool:
@@ -192,78 +195,6 @@ def _is_known(word: Word, usage: Usage, restated: bool) -> bool:
     ) or all(stem(part) in usage.vocabulary for part in word.text.split())
 
 
-def _mark_periods(sentence: Group) -> None:
-    for word in sentence.find("count"):
-        labelled = word.mark == ":" and word.clause.has("day") and not word.clause.has("unit")
-        if (
-            word.step(1).has("day")
-            or word.step(2).has("day")
-            and word.step(1).has("trade")
-            or word.step(-1).has("day")
-            or labelled
-        ):
-            word.retag(["days"], ["count"])
-        elif word.has("spelled") and word.value < 3 and not word.precedes(1, "unit"):
-            word.retag(["small"], ["count"])
-    for word in sentence.find("count"):
-        if not sentence.has("unit") and (
-            sentence.has("days") or word.passage.has("days") and not word.passage.has("unit")
-        ):
-            word.retag(["days"], ["count"])
-
-
-def _figure(word: Word, named: list[Mention], usage: Usage, used: set[Word]) -> Figure:
-    costs = {term: UNNAMED for term, type in enumerate(usage.types) if type == kind_of(word)}
-    best: dict[int, Mention] = {}
-    for mention in named:
-        if mention.term in costs and (cost := distance(word, mention)) < costs[mention.term]:
-            costs[mention.term], best[mention.term] = cost, mention
-    if word.step(1).text in ("per", "a", "each", "apiece") and (
-        word.step(2).has("unit") or word.step(1).text in ("each", "apiece")
-    ):
-        costs |= dict.fromkeys(costs.keys() & {*usage.totals}, UNNAMED)
-    for term in costs if word.has("date") else ():
-        # The dates of a period are its start and its end, whatever else is said of them.
-        if _edge(word) in usage.names[term]:
-            costs[term] = -1.0
-    ranked = sorted((cost, term) for term, cost in costs.items())
-    winner = best.get(ranked[0][1]) if ranked else None
-    negation = negation_of(word) or winner and negation_of(winner.words[-1])
-    if winner and winner.name.negated and (own := negation_of(winner.words[-1])):
-        used.add(own)
-        return Figure(word, ranked, False)
-    if (
-        negation
-        and not any_has(
-            [other for other in word.before() if other.at > negation.at], "trade", "request", "accept", "above", "below"
-        )
-        and negation.at < word.at
-    ):
-        # `23.94, not the 20.84 paid` sets two figures apart, and denies neither.
-        used.add(negation)
-        return Figure(word, ranked, False)
-    direct = bool(
-        negation
-        and winner
-        and negation.at < winner.words[0].at < word.at
-        and winner.words[0].step(-1).has("not")
-        and not winner.words[0].has("accept")
-        and ranked[0][0] < 1.5
-    )
-    used.update([negation] if direct and negation else [])
-    return Figure(word, ranked, direct)
-
-
-def _edge(day: Word) -> str:
-    if day.step(1).has("to") and day.step(2).has("date") or day.step(1).has("date") and day.step(1).mark in ("-", "~"):
-        return "(from)"
-    return (
-        "(to)"
-        if day.step(-1).has("to") and day.step(-2).has("date") or day.step(-1).has("date") and day.mark in ("-", "~")
-        else ""
-    )
-
-
 def _restated(sentence: Group) -> set[Word]:
     """The words that say what the terms are, as opposed to what happened."""
     words: set[Word] = set()
@@ -284,12 +215,9 @@ def _restated(sentence: Group) -> set[Word]:
             or clause.says("terms")
             and clause.has("rule")
         )
-        carried = (
-            generic
-            and clause[0].has("joint")
-            and not clause.has("we", "you", "id", "date", "money")
-            and clause[0].text not in ("but", "so", "whereas")
-        )
+        goes_on = clause[0].has("joint") and clause[0].text not in ("but", "so", "whereas") or clause[0].text == "be"
+        aside = clause.has("clause") and len(clause) < 4
+        carried = generic and (aside or goes_on and not clause.has("we", "you", "id", "date", "money"))
         indefinite = (
             subject.has("generic")
             or subject.text in ("cases", "allowances", "deductions", "shortages", "invoices", "claims")
@@ -323,9 +251,11 @@ def _comparisons(
             or word.text == "after"
             and word.step(1).has("days")
         ):
-            used.update([word] if by_so_much else [])
+            used.update([word] if by_so_much and (word.after() or word.text != "earlier") else [])
             continue
-        sides = [_operand(words, named, usage) for words in (word.before(), word.after())]
+        relative = word.clause[0].text == "which" and word.clause[0].step(-1).has("unit", "money")
+        subject = word.clause[0].step(-1).clause[::-1] if relative else word.before()
+        sides = [_operand(words, named, usage) for words in (subject, word.after())]
         for kind in ("money", "days", "count", "date"):
             left, right = (side.get(kind) for side in sides)
             of_time = word.text in ("before", "after", "later", "earlier", "prior")
@@ -389,10 +319,11 @@ def _conclusions(statement: Statement, restated: set[Word], used: set[Word]) -> 
     for word in statement.words.find("accept", "deny"):
         if word in restated or word in used:
             continue
-        negation = negation_of(word)
+        negation = negation_of(word) or next((other for other in word.before() if other.text == "too"), None)
         refuses = word.has("deny") != bool(negation)
         used.update(filter(None, [word, negation]))
-        if refuses and word.clause.has("wholly") and not word.clause.has("partly", "request") and not negation:
+        wholly = word.clause.has("wholly") or word.step(1).text == "all"
+        if refuses and wholly and not word.clause.has("partly", "request") and not negation:
             statement.denies_all.append(word)
         elif not refuses and _grants(word):
             statement.accepts.append(word)

@@ -92,7 +92,7 @@ def _texts(rows: Iterable[Sequence[Any]]) -> Rows:
 
 def _text(value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:.15G}"
+        return f"{round(value, 8):.15G}"
     if isinstance(value, datetime):
         return value.date().isoformat()
     return ("yes" if value else "no") if isinstance(value, bool) else str(value).strip()
