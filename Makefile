@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test samples evaluate fuzz bench
+.PHONY: demo test samples mutants evaluate fuzz bench
 
 .venv/plain: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -27,6 +27,9 @@ test: .venv/dev
 samples: .venv/plain
 	rm -r corpus/samples
 	$(BIN)/python -m corpus.samples corpus/samples
+
+mutants: .venv/dev
+	$(BIN)/python -m corpus.mutants
 
 evaluate: .venv/dev
 	$(BIN)/python -m corpus.evaluate

@@ -51,7 +51,11 @@ def one_of(why: str, *choices: Choice | Open) -> Choice | Open:
         if isinstance(choice, Open) and not choice.choices:
             return Open(choice.why)
         distinct.update(dict.fromkeys(choice.choices if isinstance(choice, Open) else [choice]))
-    return next(iter(distinct)) if len(distinct) == 1 else Open(why, tuple(distinct))
+    if len(distinct) == 1:
+        only: Choice = next(iter(distinct))
+        return only
+    # Sorted, so that a question reads the same in every run.
+    return Open(why, tuple(sorted(distinct, key=lambda choice: (choice is None, str(type(choice)), choice))))
 
 
 class Source(NamedTuple):

@@ -109,7 +109,7 @@ def _credits(words: Group, polite: bool) -> bool:
 
 
 def _offsets(words: Group, polite: bool) -> bool:
-    if polite and not words.has("next"):
+    if (polite or words.says("net") and words.has("id") and not words.has("future")) and not words.has("next"):
         return False
     if words.has("offset") and (words.has("payout") or not words.has("supply", "date")):
         return words.has("payout", "next", "future") or words.says("offset", "contra", "recoup")
