@@ -13,6 +13,7 @@ from corpus.samples import OPEN_BANKS
 from ctt.policy import Policy, load_policy
 from grammar.facts import Case
 from solver.difference import differences
+from solver.explain import barred
 
 _SWAPS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "=": "!=", "!=": "="}
 _SITE = re.compile(
@@ -41,7 +42,18 @@ def edges(case: Case) -> Iterator[Case]:
     yield case.with_fact("backup", 0, "paid", line.price)
     yield case.with_fact("backup", 0, "amendment", case.amendments[0].id if case.amendments else "PA-1")
     yield case.with_fact("terms", 0, "threshold", case.deduction.amount)
-    yield from (case.replacing(deliveries=(d, d.model_copy(update={"id": "BOL-1"}))) for d in case.deliveries[:1])
+    claimed: Any = case.backup.cases
+    for short in (1, claimed - 1, claimed) if case.deliveries else ():
+        edge = case.with_fact("deliveries", 0, "short", short)
+        yield from (
+            edge,
+            edge.replacing(deliveries=(edge.deliveries[0], edge.deliveries[0].model_copy(update={"id": "BOL-1"}))),
+        )
+    other = [n.model_copy(update={"id": f"{n.id}0", "item": "1"}) for n in case.notices]
+    yield case.replacing(notices=(*case.notices, *other))
+    yield case.replacing(
+        notices=(*case.notices, *other, *(n.model_copy(update={"id": "PN-1", "effective": order}) for n in other[:1]))
+    )
     for n in range(len(case.notices)):
         yield from (case.with_fact("notices", n, "effective", order - timedelta(days)) for days in (0, 1))
     for field in ("reference", "kind"):
@@ -49,10 +61,11 @@ def edges(case: Case) -> Iterator[Case]:
 
 
 def outcomes(policy: Policy, cases: list[Case]) -> Iterator[object]:
-    return (
-        (d.decision, d.clause, d.hold_reason, d.amount, d.send_route, sorted(d.evidence))
-        for d in ctt.Checker(policy).decide_facts(cases)
-    )
+    checker = ctt.Checker(policy)
+    for case in cases:
+        ruling = checker.ruling(case, batch=True)
+        row = ruling.row and (ruling.row.decision, ruling.row.clause, ruling.row.reason)
+        yield row, ruling.amount, ruling.route, ruling.cited, ruling.possible, ruling.amount and {*barred(ruling.judge)}
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import accumulate
 
 from ctt import drafting
 from ctt.verdict import Finding
@@ -20,6 +21,8 @@ from grammar.rules.syntax import Rules
 from grammar.values import Calendar, prefix
 from solver.decide import Ruling
 
+LONGEST_SENTENCE, MOST_WORDS = 150, 1000
+"""Words past these are left unchecked, since each figure is weighed against every other."""
 NOUNS = {
     "invoice": "invoice",
     "order": "order",
@@ -97,7 +100,10 @@ def read_letter(letter: Letter, ruling: Ruling) -> Reading:
     facts = Facts(ruling, clause)
     own = _own_sentences(ruling)
     spoken = [s for s in passage.sentences if not any(s is sentence for sentence, _ in barred) and not is_courtesy(s)]
-    statements = [read_statement(sentence, facts.usage) for sentence in spoken]
+    statements = []
+    for sentence, total in zip(spoken, accumulate(map(len, spoken)), strict=True):
+        too_long = len(sentence) > LONGEST_SENTENCE or total > MOST_WORDS
+        statements.append(Statement(sentence, unread=sentence) if too_long else read_statement(sentence, facts.usage))
     figures = [figure for statement in statements for figure in statement.figures]
     for statement in statements:
         text = _text(statement.words)

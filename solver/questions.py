@@ -11,6 +11,9 @@ from solver.premises import LIMITS, Fact, fact_of
 from solver.sentences import say, text_of
 from solver.terms import Term, Variable, and_, differ, eq, not_, replaced, sub, variables
 
+MOST_WEIGHED = 40
+"""With more unknowns than this, each open fact that the outcome mentions is asked, needed or not."""
+
 
 @dataclass(frozen=True, slots=True)
 class Question:
@@ -74,8 +77,11 @@ def ask(judge: Judge, terms: Sequence[Term]) -> list[Question]:
             unknowns.setdefault((role, search), []).append(variable)
         elif role in ("closed", "unseen") and kind in judge.model.shape.unread:
             unknowns.setdefault(("unread", kind), []).append(variable)
-    kept = []
+    kept: list[Fact | tuple[str, str]] = []
     for unknown, members in unknowns.items():
+        if len(unknowns) > MOST_WEIGHED and isinstance(unknown, Fact):
+            kept.append(unknown)
+            continue
         twins = {variable.name: variable.twin("b") for variable in members}
         allowed = [premise.term for variable in members if (premise := judge.premises(variable))]
         allowed_too, *other = replaced([and_(*allowed), *terms], twins)

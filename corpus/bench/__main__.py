@@ -141,7 +141,16 @@ def scale(scratch: Path) -> Iterator[Row]:
             if source == "tables":
                 command("export", folder / "cases", "--out", folder / "tables")
             runs.append(
-                command("audit", folder / source, "--register", folder / "denials.csv", "--out", folder / "o.csv")
+                command(
+                    "audit",
+                    folder / source,
+                    "--register",
+                    folder / "denials.csv",
+                    "--out",
+                    folder / "o.csv",
+                    "--jobs",
+                    1,
+                )
             )
         (small, _), (large, peak) = runs
         yield f"100,000 from {source}", f"{large:.0f} s, {large / small:.1f} × the time of 10,000, {peak:.0f} MB"

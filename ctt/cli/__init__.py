@@ -1,5 +1,6 @@
 """The `ctt` command. Each subcommand's module is imported only when it is called for."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -23,6 +24,8 @@ class Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if reconfigure := getattr(stream, "reconfigure", None):
                 reconfigure(errors="backslashreplace")
+        # The imports are here to stay. Set aside, they cost nothing in later collections, or at exit.
+        gc.freeze()
         try:
             return super().invoke(ctx)
         except CttError as error:

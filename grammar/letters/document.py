@@ -2,7 +2,6 @@
 
 import io
 import re
-from email import message_from_bytes, policy
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
@@ -57,6 +56,8 @@ def _from_word(data: bytes) -> str:
 
 
 def _from_email(data: bytes) -> tuple[str, str]:
+    from email import message_from_bytes, policy
+
     message = message_from_bytes(data, policy=policy.default)
     part = message.get_body(("plain", "html"))
     try:

@@ -179,6 +179,12 @@ def _left_by(count: Count, at_first: int) -> int | None:
         or word.step(-1).has("less")
     ):
         return at_first - count.value
+    # In `a shortage of 46`, the word for a shortage has a count of its own.
+    near = [
+        other
+        for other in near
+        if not (other.step(1).has("of") and other.step(2).has("count") and other.step(2) is not word)
+    ]
     if any_has(near, "short", "rest") and word.sentence.has("sign", "rest"):
         return count.value
     return at_first - count.value if any(not other.clause.has("count") for other in word.passage.find("rest")) else None
