@@ -9,7 +9,7 @@ from typing import Any
 from ctt.terminal import place
 from ctt.verdict import Finding
 from grammar.display import spelled
-from grammar.facts import Case, Open, Type
+from grammar.facts import Amendment, Case, Open, Type
 from grammar.letters.figures import Figure, Usage
 from grammar.letters.naming import FAR, UNNAMED, vocabulary
 from grammar.letters.statements import Comparison, Statement
@@ -155,7 +155,9 @@ class Facts:
         for kinds in (("promotions", "amendments"), ("notices",), ("deliveries",)):
             records = [record for kind in kinds for record in self.ruling.judge.case.of_kind(kind)]
             holders = {record.id for record in records if value in vars(record).values()}
-            if holders and named.isdisjoint(holders) and any(record.id in named for record in records):
+            stated = [record for record in records if record.id in named]
+            # An amendment leaves the confirmation's other values in force.
+            if holders and stated and named.isdisjoint(holders) and not any(isinstance(r, Amendment) for r in stated):
                 return not _is_on_file(self.ruling.judge.case, value, but=kinds)
         return False
 

@@ -55,5 +55,7 @@ def test_an_endless_sentence_is_left_unchecked():
 def test_very_many_open_facts_are_all_asked_about():
     notices = "".join(f"  PN-{100 + n} zorgle item 44121.\n" for n in range(15))
     text = CASE.replace("SHORTAGE", "PRICING").replace("24 cases of item 44121 were not delivered.", "We paid 19.20 per case on 600 cases of item 44121.")  # fmt: skip
-    asked = CHECKER.decide(read(text.replace("NOTICES ON FILE\n  none on file\n", f"NOTICES ON FILE\n{notices}"))).questions
+    asked = CHECKER.decide(
+        read(text.replace("NOTICES ON FILE\n  none on file\n", f"NOTICES ON FILE\n{notices}"))
+    ).questions
     assert {question.record for question in asked} == {f"PN-{100 + n}" for n in range(15)}

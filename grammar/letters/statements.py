@@ -108,10 +108,10 @@ def _shifts_the_sense(word: Word) -> bool:
     return bool(
         (word.has("money") and "~" in word.mark)
         or (before.text in ("per", "a") and word.step(-2).has("money") and word.has("unknown"))
-        or ("bulk" in tags and word.clause.has("money", "count"))
+        or ("bulk" in tags and word.has("unknown") and word.clause.has("money", "count"))
         or ("other" in tags and counted and not word.has("small"))
         or ("oral" in tags and word.clause.has("date"))
-        or (payer.text in ("we", "we'll") and word.text in ("owe", "repay", "refund", "reimburse", "remit", "pay"))
+        or (payer.text in ("we", "we'll") and word.text in ("owe", "repay", "refund", "reimburse", "remit"))
         or (word.text == "paid" and before.text != "short" and word.step(2).has("date"))
         or (
             word.text == "short"

@@ -41,7 +41,8 @@ def _cases_short(counts: list[Word], invoiced: int | None, states_invoiced: bool
     ):
         [value] = values
         tight = any(word.follows(2, "short") or any_has(word.after("count"), "short") for word in counts)
-        if not short and not got and value * 3 > invoiced > value * 2:
+        negated = value * 2 > invoiced and any(other.text in ("never", "not") for other in counts[0].before())
+        if not short and (negated or not got and value * 3 > invoiced > value * 2):
             return one_of(
                 "whether its count is of cases short or of cases received is unclear", value, invoiced - value
             )

@@ -34,6 +34,7 @@ def confirm_none(heard: Heard) -> None:
             and heard.aside
             and not heard.whole
             and not (word.sentence.has("fine", "got") and not word.sentence.has("short"))
+            and not (word.clause.has("fine", "complete") and not word.clause.has("short", "not", "exception", "except"))
             and not word.has("denied")
             and not heard.drivers
             and not heard.later
