@@ -122,3 +122,9 @@ def test_a_walmart_remittance_never_lends_its_invoice_date(tables):
 def test_the_template_never_replaces_a_file(cli, write):
     filled = write("my work", "mine.xlsx")
     assert cli("export", "--template", "--out", filled).exit_code == 2 and filled.read_text() == "my work"
+
+
+@pytest.mark.parametrize("code", ["44121.0", '"44,121"', "44.121", "44 121"])
+def test_an_item_code_that_was_formatted_as_a_number_is_the_same_code(tables, code):
+    edit(tables / "invoice_lines.csv", "44121", code)
+    assert outcome(CHECKER.decide(tables)) == WORKED

@@ -66,7 +66,9 @@ class Docket:
     def queue(self, progress: Callable[[int], None] = lambda _: None) -> dict[str, Item]:
         """Every case by its key, most urgent first. Only what has changed is decided again."""
         with self._lock:
-            events_in = cache(lambda folder: self._events(path := self.checker.store(folder).path, _stamp(path)))
+            events_in = cache(
+                lambda folder: self._events(path := self.checker.store(folder).path.resolve(), _stamp(path))
+            )
             items, stale = {}, []
             for located, stamp in self._present():
                 old = self._items.get((located.file, located.case))

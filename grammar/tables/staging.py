@@ -21,6 +21,8 @@ from grammar.values import Calendar, Order, date_orders
 EVERYONE = ""
 """The key of a row that has none of its own, and so could belong to any case."""
 _LOST_DIGITS = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.I)
+_CODE_AS_NUMBER = re.compile(r"(\d+|\d{1,3}(?:[,. \u00a0]\d{3})+)(?:[.,]00?)?")
+"""An id that a spreadsheet has formatted as a number."""
 _DECIMAL_COMMA = re.compile(r"\d,\d\d?(?!\d)")
 _EXCEL_EPOCH = date(1899, 12, 30)
 
@@ -144,6 +146,10 @@ class Staging:
 
     def _add(self, block: Block, number: int, texts: list[str]) -> None:
         cells = {column: text for column, text in zip(block.columns, texts, strict=False) if column}
+        for column, text in cells.items():
+            if block.types[column] is Type.TEXT and (code := _CODE_AS_NUMBER.fullmatch(text)):
+                # In a list of items, `441,210` may be two codes.
+                cells[column] = code[1] if column == "items" else re.sub(r"\D", "", code[1])
         for column in cells.keys() & {*self._mapping.strip_zeros}:
             cells[column] = cells[column].lstrip("0") or cells[column]
         worded = [text for column, text in cells.items() if text and block.types[column] is not Type.MONEY]
