@@ -32,7 +32,7 @@ ORDERS = [
 def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print(f"\n| {' | '.join(head)} |\n|---{'|--:' * (len(head) - 1)}|")
     for row in rows:
-        print(f"| {' | '.join(map(str, row))} |")
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
 def share(part: int, whole: int) -> str:

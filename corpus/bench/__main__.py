@@ -21,6 +21,7 @@ from corpus.evaluate import table
 from corpus.ready import facts_of
 from corpus.score import read_key
 from corpus.wording import BANKS
+from grammar.prose.lexicon import lexicon
 
 Returned = TypeVar("Returned")
 Row = tuple[str, str]
@@ -86,6 +87,9 @@ def against_peers(scratch: Path) -> Iterator[Row]:
     )
     yield "Audit from text, one core, a file", f"{one / 10:.2f} ms, {each['naive Z3'] * 10_000 / one:.1f} × naive Z3"
     yield "The same on two cores", f"{one / two:.2f} × one core"
+    forget = lexicon("records").split.cache_clear
+    cold, _ = timed(lambda: [forget() for _ in ctt.audit([folder / "cases"], folder / "denials.csv")])
+    yield "On one core, emptying the phrase cache after each file", f"{cold / 10:.2f} ms"
 
 
 def single(scratch: Path) -> Iterator[Row]:
@@ -140,18 +144,8 @@ def scale(scratch: Path) -> Iterator[Row]:
         for folder in (exam(scratch, 10_000), exam(scratch, 100_000)):
             if source == "tables":
                 command("export", folder / "cases", "--out", folder / "tables")
-            runs.append(
-                command(
-                    "audit",
-                    folder / source,
-                    "--register",
-                    folder / "denials.csv",
-                    "--out",
-                    folder / "o.csv",
-                    "--jobs",
-                    1,
-                )
-            )
+            options = ["--register", folder / "denials.csv", "--out", folder / "report.csv", "--jobs", 1]
+            runs.append(command("audit", folder / source, *options))
         (small, _), (large, peak) = runs
         yield f"100,000 from {source}", f"{large:.0f} s, {large / small:.1f} × the time of 10,000, {peak:.0f} MB"
 
