@@ -150,6 +150,8 @@ def _short(heard: Heard) -> int | Open:
         and disputed
     ):
         return signed[0].value
+    if len(noted) > 2:
+        raise Doubt("it gives many counts, and none of them need be the shortage")
     return one_of("it gives different counts of the shortage", *sorted(noted))
 
 
