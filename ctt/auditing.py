@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -130,12 +131,21 @@ def _header(names: list[str], cells: list[str], span: Span, path: Path) -> list[
     ]
     for name in {name for name in names if name and names.count(name) > 1}:
         raise CttError(f"two columns could each be `{name}`", span, "rename or remove one", str(path))
-    for cell in (cell for cell in cells if label(cell[:40]) not in _LABELS):
-        for close in get_close_matches(label(cell[:40]), _LABELS, 1, 0.88):
-            if _LABELS[close] not in names:
-                why = f"the column `{cell}` would not be checked"
-                raise CttError(why, span, f"call it `{_LABELS[close]}`, or something unlike that", str(path))
+    if why := _misspelt(tuple(cells)):
+        raise CttError(why, span, file=str(path))
     return names
+
+
+@lru_cache(maxsize=64)
+def _misspelt(columns: tuple[str, ...]) -> str:
+    """Names a column that is nearly one to check. Passed over, it would let a wrong value pass."""
+    labels = {column: label(column[:40]) for column in columns}
+    present = {_LABELS.get(text) for text in labels.values()}
+    for column, text in labels.items():
+        for close in get_close_matches(text, _LABELS, 1, 0.88):
+            if _LABELS[close] not in present:
+                return f"`{column}` would not be checked: call it `{_LABELS[close]}`, or something unlike that"
+    return ""
 
 
 def _json_lines(path: Path) -> Iterator[Entry]:
@@ -145,7 +155,8 @@ def _json_lines(path: Path) -> Iterator[Entry]:
         except (ValueError, RecursionError):
             row = "not JSON"
         if isinstance(row, dict):
-            yield Entry(number, {_LABELS[label(key)]: value for key, value in row.items() if label(key) in _LABELS})
+            cells = {_LABELS[label(key)]: value for key, value in row.items() if label(key) in _LABELS}
+            yield Entry(number, cells, _misspelt(tuple(row)))
         elif row is not None:
             yield Entry(number, {}, "it is not one JSON object")
 

@@ -134,3 +134,9 @@ def test_a_misspelt_column_is_never_passed_over(cli, write):
         write("Case No.,decision,amount requsted\nDDC-0100,DENY-FULL,9\n", "r.csv"),
     )
     assert done.exit_code == 2 and "amount_requested" in done.stderr
+
+
+def test_a_misspelt_key_in_json_lines_is_never_passed_over(cli, write):
+    register = write('{"case": "DDC-0100", "decision": "DENY-FULL", "amount_requsted": "9.00"}', "r.jsonl")
+    done = cli("audit", write(DENIED), "--register", register, "--json")
+    assert done.exit_code == 2 and rows(done)[0]["verdict"] == "UNDECIDED" and "amount_requested" in done.stderr

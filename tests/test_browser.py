@@ -80,3 +80,12 @@ def test_an_analyst_clears_a_case_and_finds_it_all_after_a_restart(page, write, 
         expect(page.get_by_label("Letter", exact=True)).to_have_value(mended)
         page.get_by_role("button", name="Retract").click()
         expect(page.locator("#decision")).to_contain_text("UNDECIDED")
+
+
+def test_a_file_dropped_on_the_queue_is_added(page, tmp_path):
+    carry = "text => { const data = new DataTransfer(); data.items.add(new File([text], 'new.txt')); return data; }"
+    with desk(tmp_path) as url:
+        page.goto(url)
+        page.dispatch_event("main", "drop", {"dataTransfer": page.evaluate_handle(carry, UNCOUNTED)})
+        expect(page.get_by_role("link", name="DDC-0100")).to_be_visible()
+    assert (tmp_path / "new.txt").read_text() == UNCOUNTED
