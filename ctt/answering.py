@@ -8,9 +8,9 @@ from grammar.answers import read_answer
 from grammar.diagnostic import CttError, suggest
 from grammar.display import listed, plain, spelled
 from grammar.facts import Column, Open, Type, Value
-from solver.decide import Ruling
 from solver.premises import Fact
 from solver.questions import Question, gap_question, question_on
+from solver.ruling import Ruling
 
 EXAMPLES = {
     Type.MONEY: "an amount such as 20.84",

@@ -19,9 +19,9 @@ from grammar.facts import Open
 from grammar.rules.syntax import DENIALS, VALID
 from grammar.tables.sheets import MAX_TABLE_BYTES, is_total, label, sheets
 from grammar.text import decode, read_bytes
-from solver.decide import Ruling
 from solver.glossary import deadline
 from solver.panel import Mismatch, mismatches
+from solver.ruling import Ruling
 
 _LABELS = {label(name): name for name in ("case", *FIELDS, "letter_body", "analyst")}
 _LABELS |= {

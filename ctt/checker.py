@@ -20,7 +20,9 @@ from grammar.draft import Form
 from grammar.facts import Answer, Case
 from grammar.text import read_bytes
 from grammar.values import Order
-from solver.decide import Ruling, decide
+from solver.decide import decide
+from solver.instances import Shapes
+from solver.ruling import Ruling
 
 CaseOrPath = Case | Place
 Draft = str | Path | Mapping[str, Any] | Claimed
@@ -94,8 +96,11 @@ class Checker:
         return found[0]
 
     def ruling(self, case: CaseOrPath, batch: bool = False) -> Ruling:
-        shapes = self.policy.shapes if batch and not self.prove_each else None
-        return decide(self.policy.logic, self.read(case), shapes)
+        return decide(self.policy.logic, self.read(case), self._shapes if batch else None)
+
+    @property
+    def _shapes(self) -> Shapes | None:
+        return None if self.prove_each else self.policy.shapes
 
     def decide(self, case: CaseOrPath) -> Decision:
         """The decision on one case, proved by Z3, with its draft letter if one is due."""
@@ -112,7 +117,8 @@ class Checker:
 
     def decide_facts(self, cases: Iterable[Case]) -> Iterator[Decision]:
         """The fastest route, for cases that are already read. It words no reason and drafts no letter."""
-        return (decision_of(self.ruling(case, batch=True), self.policy, reason=False, letter=False) for case in cases)
+        policy, logic, shapes = self.policy, self.policy.logic, self._shapes
+        return (decision_of(decide(logic, case, shapes), policy, False, False) for case in cases)
 
     def _decide_parcel(self, parcel: Parcel, packets: bool) -> Decision:
         try:

@@ -11,8 +11,8 @@ from grammar.diagnostic import CttError
 from grammar.display import money, plain
 from grammar.facts import Answer
 from grammar.rules.syntax import NO_LETTER, NONE
-from solver.decide import Ruling
 from solver.questions import Possible, Question
+from solver.ruling import Ruling
 
 
 class Suggestion(NamedTuple):
@@ -119,24 +119,24 @@ def unreadable(error: CttError, policy: Policy, case: str = "") -> Decision:
 
 
 def decision_of(ruling: Ruling, policy: Policy, reason: bool = True, letter: bool = True) -> Decision:
-    case, row = ruling.judge.case, ruling.row
-    decision = Decision(
-        case.id, case.file, policy.name, policy.hash, "decided" if row else "undecided", ruling.readings
-    )
-    flags = ruling.flags + [
-        ("STALE-ANSWER", f"{old.who}'s answer on {old.fact} was not applied: the text that it answered has changed.")
-        for old in case.stale
-    ]
+    judge, row = ruling.judge, ruling.row
+    case = judge.case
     if row:
-        decision.decision, decision.clause, decision.hold_reason = row.decision, row.clause, row.reason
-        decision.evidence = tuple([ruling.judge.id(place) for place in ruling.cited])
-        decision.amount, decision.send_route = ruling.amount, ruling.route
+        evidence = tuple(map(judge.id, ruling.cited)) if ruling.cited else ()
+        decision = Decision(
+            case.id, case.file, policy.name, policy.hash, "decided", ruling.readings,
+            row.decision, row.clause, row.reason, evidence, ruling.amount, ruling.route,
+        )  # fmt: skip
     else:
+        decision = Decision(case.id, case.file, policy.name, policy.hash, "undecided", ruling.readings)
         decision.questions, decision.possible = tuple(ruling.questions), tuple(ruling.possible)
+    decision.flags, decision.answers = ruling.flags, case.answers
+    for old in case.stale:
+        why = f"{old.who}'s answer on {old.fact} was not applied: the text that it answered has changed."
+        decision.flags += (("STALE-ANSWER", why),)
     if reason and row:
         decision.reason = " ".join(said.text for said in drafting.grounds(ruling))
     if letter and ruling.amount is not None:
         decision.letter_body, withheld = drafting.draft(ruling)
-        flags += [("LETTER-WITHHELD", withheld)] if withheld else []
-    decision.flags, decision.answers = tuple(flags), case.answers
+        decision.flags += (("LETTER-WITHHELD", withheld),) if withheld else ()
     return decision

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from grammar.display import listed, money
 from grammar.rules.syntax import Expr, Sentence
-from solver.decide import Ruling
+from solver.ruling import Ruling
 from solver.sentences import Said, say, text_of
 
 

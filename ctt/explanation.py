@@ -11,10 +11,10 @@ from grammar.display import plain, spelled
 from grammar.facts import Open, Value
 from grammar.rules.syntax import ASK, NONE, Heading, Row, Rules
 from solver import explain
-from solver.decide import Ruling
 from solver.judge import Judge
 from solver.panel import Mismatch, mismatches
 from solver.premises import Fact
+from solver.ruling import Ruling
 from solver.world import ID
 
 

@@ -19,7 +19,7 @@ from grammar.prose.names import names_of
 from grammar.prose.phrases import PLAIN_PUNCTUATION, Group, Passage, Setting, Word
 from grammar.rules.syntax import Rules
 from grammar.values import Calendar, prefix
-from solver.decide import Ruling
+from solver.ruling import Ruling
 
 LONGEST_SENTENCE, MOST_WORDS = 150, 1000
 """Words past these are left unchecked, since each figure is weighed against every other."""

@@ -9,9 +9,9 @@ from ctt.letter import passage_of
 from ctt.pages import templates
 from grammar.facts import PART_OF, Case, Record, Type
 from grammar.rules.syntax import HOLD
-from solver.decide import Ruling
 from solver.explain import barred
 from solver.glossary import glossary
+from solver.ruling import Ruling
 
 
 def pages(ruling: Ruling, decision: Decision, body: str | None = None) -> dict[str, str]:

@@ -10,8 +10,8 @@ from grammar.rules.check import check_rules
 from grammar.rules.parse import parse_rules
 from grammar.text import decode, read_bytes
 from solver.guards import check_guards
+from solver.instances import Shapes
 from solver.model import Logic
-from solver.shapes import Shapes
 
 DEFAULT = "CTT-2025"
 FOLDER = Path(__file__).with_name("policies")

@@ -14,10 +14,10 @@ from grammar.facts import Type
 from grammar.rules.syntax import DENIALS, NO_LETTER, NONE
 from grammar.values import Calendar
 from solver import proof
-from solver.decide import Ruling
 from solver.explain import barred
 from solver.glossary import counterexample
 from solver.judge import Instance
+from solver.ruling import Ruling
 
 Places = Mapping[str, tuple[int, int]]
 """Ids, each with where it stands in the letter."""

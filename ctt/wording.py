@@ -15,9 +15,9 @@ from grammar.letters.naming import FAR, UNNAMED, vocabulary
 from grammar.letters.statements import Comparison, Statement
 from grammar.prose.phrases import Group, Word
 from grammar.rules.syntax import DENY_FULL, DENY_PARTIAL, Rules
-from solver.decide import Ruling
 from solver.glossary import glossary, sources
 from solver.prover import UNKNOWN
+from solver.ruling import Ruling
 
 FALSE = "FALSE-STATEMENT"
 TIGHT, NEAR = 2.5, 12

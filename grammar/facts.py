@@ -1,10 +1,9 @@
 """The facts of one deduction. A value that the text does not settle is `Open`, never a default."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from functools import cached_property
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -34,6 +33,8 @@ class Open:
     high: int | date | None = None
     stated: bool = False
     """An optional value that is certainly there."""
+    later: Callable[[], "Value | Open | None"] | None = None
+    """Reads the value, where a batch has put that off until a rule asks for it."""
 
     def allows(self, value: Any) -> bool:
         if self.choices or value is None:
@@ -288,19 +289,6 @@ class Case(Frozen):
 
     def records(self) -> Iterator[tuple[str, int, Record]]:
         return ((kind, index, record) for kind in RECORDS for index, record in enumerate(self.of_kind(kind)))
-
-    @cached_property
-    def open_facts(self) -> dict[tuple[str, int, str], Open]:
-        return {
-            (kind, index, name): value
-            for kind, index, record in self.records()
-            for name, value in (record.__pydantic_extra__ or record.__dict__).items()
-            if type(value) is Open
-        }
-
-    @cached_property
-    def open_fields(self) -> frozenset[tuple[str, str]]:
-        return frozenset((kind, name) for kind, _, name in self.open_facts)
 
     def replacing(self, **changes: Any) -> "Case":
         return Case(**{name: getattr(self, name) for name in Case.model_fields} | changes)

@@ -1,87 +1,125 @@
-"""Compiles terms to a Python function of a fully read case."""
+"""Compiles terms to a Python function of a case."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
-from grammar.facts import LISTS, SCHEMA, Case, Type
-from solver.terms import Node, Term, Variable, nodes, substitute, variables
+from grammar.facts import LISTS, SCHEMA, Case, Open, Type
+from solver.encode import Search
+from solver.premises import constant
+from solver.terms import BLANKS, Node, Term, Variable, nodes, or_, substitute, variables
 
+Compiled = Callable[[Case], tuple[Any, ...]]
 _INFIX = {"and": "and", "or": "or", "=": "==", "<": "<", "<=": "<=", "+": "+", "-": "-", "*": "*", "div": "//"}
-_LONGEST_INLINE = 300
-_BLANKS: dict[str, Term] = {"Bool": False, "Int": 0, "Text": ""}
+_DEEPEST_INLINE = 40
+_ABSENT = {
+    kind: type(kind, (), {"id": ""} | {n: date.min if c.type == Type.DATE else 0 for n, c in SCHEMA[kind].items()})
+    for kind in LISTS
+}
+
+
+class NeedsZ3(Exception):
+    """The terms came to an open fact or a tie."""
 
 
 def blank(variable: Variable) -> Term:
     """Fixes the variables that no fact gives. Z3 proves that, ties apart, the outcome does not depend on them."""
     role = variable.origin.role
-    return -1 if role == "pick" else _BLANKS[variable.sort] if role == "unseen" else variable
+    return -1 if role == "pick" else BLANKS[variable.sort] if role == "unseen" else variable
 
 
 class Bundle:
     """Terms that are evaluated together."""
 
-    def __init__(self, terms: Sequence[Term]) -> None:
-        self.terms = terms
+    def __init__(self, terms: Sequence[Term], searches: Mapping[str, Search]) -> None:
+        self.terms, self._searches = terms, searches
 
     @cached_property
-    def fields(self) -> frozenset[tuple[str, str]]:
-        return frozenset((variable.origin.kind, variable.origin.field) for variable in variables(self.terms))
-
-    @cached_property
-    def function(self) -> Callable[[Case], tuple[Any, ...]]:
-        """Only names from the facts model and the `repr` of constants enter the source."""
-        terms = substitute(self.terms, blank)
-        printed: dict[Term, str] = {}
-        records: dict[tuple[str, int], None] = {}
-        body: list[str] = []
-        for node, uses in nodes(terms).items():
-            if isinstance(node, Variable):
-                records[node.origin.kind, node.origin.position] = None
-                text = _load(node)
-            else:
-                args = [printed[arg] if isinstance(arg, Node) else repr(arg) for arg in node.args]
-                if node.op == "ite":
-                    text = f"({args[1]} if {args[0]} else {args[2]})"
-                else:
-                    text = f"(not {args[0]})" if node.op == "not" else f"({f' {_INFIX[node.op]} '.join(args)})"
-            if (uses > 1 and not isinstance(node, Variable)) or len(text) > _LONGEST_INLINE:
-                body.append(f"t{len(body)} = {text}")
-                text = f"t{len(body) - 1}"
-            printed[node] = text
-        head = [f"{kind} = case.{kind}" for kind in dict.fromkeys(kind for kind, _ in records)]
-        head += [f"n_{kind} = len({kind})" for kind in dict.fromkeys(kind for kind, _ in records) if kind in LISTS]
-        head += [
-            f"{kind}{i} = {kind}[{i}] if n_{kind} > {i} else absent[{kind!r}]" for kind, i in records if kind in LISTS
-        ]
-        results = "".join(f"{printed[term] if isinstance(term, Node) else repr(term)}, " for term in terms)
-        scope: dict[str, Any] = {"absent": _ABSENT, "epoch": date.min, "number": _number}
-        exec("def function(case):\n " + "\n ".join([*head, *body, f"return ({results})"]), scope)
-        function: Callable[[Case], tuple[Any, ...]] = scope["function"]
-        return function
+    def function(self) -> Compiled:
+        picks = (variable.origin.field for variable in variables(self.terms) if variable.origin.role == "pick")
+        return compiled(self.terms, or_(*(self._searches[name].tied for name in picks)))
 
 
-def _number(value: Any) -> Any:
-    return value.toordinal() if isinstance(value, date) else value
+def compiled(terms: Sequence[Term], tied: Term, counts: Mapping[str, int] | None = None) -> Compiled:
+    """With `counts`, the function serves only cases whose lists have just those lengths, and runs faster.
+
+    Only names from the facts model and the `repr` of constants enter its source.
+    """
+    *terms, tied = substitute([*terms, tied], blank)
+    printed: dict[Term, str] = {}
+    depth: dict[Term, int] = {}
+    head: dict[str, str] = {}
+    body: list[str] = []
+
+    def text_of(term: Term) -> str:
+        return printed[term] if isinstance(term, Node) else repr(term)
+
+    for node, uses in nodes([*terms, tied]).items():
+        if isinstance(node, Variable):
+            text = _load(node, head, padded=counts is None)
+        else:
+            text = _apply(node.op, [text_of(arg) for arg in node.args])
+            depth[node] = 1 + max(depth.get(arg, 0) for arg in node.args)
+        # A listed record's fact is loaded only where it is used, as most are never reached.
+        shared = uses > 1 and not (isinstance(node, Variable) and node.origin.kind in LISTS)
+        if shared or depth.get(node, 0) > _DEEPEST_INLINE:
+            body.append(f"t{len(body)} = {text}")
+            text, depth[node] = f"t{len(body) - 1}", 0
+        printed[node] = text
+    lines = [
+        *(f"{name} = {value}" for name, value in head.items()),
+        *body,
+        f"if {text_of(tied)}: stop()",
+        f"return ({''.join(f'{text_of(term)}, ' for term in terms)})",
+    ]
+    scope: dict[str, Any] = {
+        "absent": _ABSENT,
+        "epoch": date.min,
+        "number": constant,
+        "Open": Open,
+        "read": _read,
+        "stop": _stop,
+    }
+    exec("def function(case):\n " + "\n ".join(lines), scope)
+    function: Compiled = scope["function"]
+    return function
 
 
-def _load(variable: Variable) -> str:
+def _apply(op: str, args: list[str]) -> str:
+    if op == "ite":
+        return f"({args[1]} if {args[0]} else {args[2]})"
+    return f"(not {args[0]})" if op == "not" else f"({f' {_INFIX[op]} '.join(args)})"
+
+
+def _load(variable: Variable, head: dict[str, str], padded: bool) -> str:
+    """The expression for `variable`. The names that it uses are added to `head`."""
     role, kind, position, field = variable.origin
+    head[kind] = f"case.{kind}" + ".__pydantic_extra__" * (kind == "terms")
+    record = f"{kind}{position}" if kind in LISTS else kind
+    if kind in LISTS:
+        head |= {f"n_{kind}": f"len({kind})"} if padded else {}
+        head[record] = f"{kind}[{position}]" + f" if n_{kind} > {position} else absent[{kind!r}]" * padded
     if role == "present":
         return f"(n_{kind} > {position})"
-    if kind == "terms" and field != "id":
-        return f"number(terms.__pydantic_extra__[{field!r}])"
-    text = f"{kind}{position if kind in LISTS else ''}.{field}"
-    column = SCHEMA[kind].get(field)
+    if field == "id":
+        return "case.terms.id" if kind == "terms" else f"{record}.id"
+    stored = f"terms[{field!r}]" if kind == "terms" else f"{record}.{field}"
+    text = f"(read(v) if type(v := {stored}) is Open else v)"
+    if kind == "terms":
+        return f"(v if type(v := {stored}) is int else number({text}))"
+    column = SCHEMA[kind][field]
     if role == "has":
         return f"({text} is not None)"
-    if column and column.optional:
-        text = f"({text} or {'epoch' if column.type == Type.DATE else repr(_BLANKS[variable.sort])})"
-    return f"{text}.toordinal()" if column and column.type == Type.DATE else text
+    if column.optional:
+        text = f"({text} or {'epoch' if column.type == Type.DATE else repr(BLANKS[variable.sort])})"
+    return f"{text}.toordinal()" if column.type == Type.DATE else text
 
 
-_ABSENT = {
-    kind: type(kind, (), {"id": ""} | {n: date.min if c.type == Type.DATE else 0 for n, c in SCHEMA[kind].items()})
-    for kind in LISTS
-}
+def _read(put_off: Open) -> Any:
+    value = put_off.later() if put_off.later else put_off
+    return _stop() if isinstance(value, Open) else value
+
+
+def _stop() -> NoReturn:
+    raise NeedsZ3

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import accumulate
 from typing import NamedTuple
 
 from grammar.facts import SINGLES, Type
@@ -300,12 +301,8 @@ def _one(best: list[Term], pick: Term) -> tuple[list[Term], Term]:
     """Keeps one of `best`, and says whether there was a tie. `pick` is free, so a tie can go any way."""
     if len(best) < 2:
         return best, False
+    earlier: list[Term] = [False, *accumulate(best[:-1], or_)]
+    tied = or_(*map(and_, earlier, best))
     named = [eq(pick, position) for position in range(len(best))]
-    picked = or_(*map(and_, best, named))
-    seen: Term = False
-    chosen, clashes = [], []
-    for candidate, this in zip(best, named, strict=True):
-        chosen.append(and_(candidate, ite(picked, this, not_(seen))))
-        clashes.append(and_(seen, candidate))
-        seen = or_(seen, candidate)
-    return chosen, or_(*clashes)
+    picked = and_(tied, or_(*map(and_, best, named)))
+    return [and_(it, ite(picked, this, not_(seen))) for it, this, seen in zip(best, named, earlier, strict=True)], tied

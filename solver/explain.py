@@ -8,11 +8,12 @@ from grammar.facts import Case, Open, Type, Value
 from grammar.rules.syntax import ASK, NONE, Heading
 from grammar.sense import open_the_impossible
 from solver import proof
-from solver.decide import Ruling, decide
+from solver.decide import decide
 from solver.judge import Judge, decoded
 from solver.model import Model
 from solver.premises import Fact, Premises, constant, constraint, fact_of
 from solver.prover import Premise, Prover
+from solver.ruling import Ruling
 from solver.sentences import say, text_of
 from solver.smtlib import UNNAMED
 from solver.terms import Term, Variable, differ, eq, ite, lt, not_, or_, sub, total, variables
@@ -45,13 +46,13 @@ class _Loose:
     def __init__(self, judge: Judge) -> None:
         self.case = judge.case
         self.model = judge.model.logic.model(judge.model.shape._replace(type=None))
-        self._picks = Premises(self.model, self.case)
+        self._picks = Premises(self.model.world, self.case)
         self.prover = Prover(self._known)
 
     def facts(self, terms: Sequence[Term]) -> dict[Fact, Term]:
         found = {fact for variable in variables(terms) if (fact := fact_of(variable))}
         ordered = sorted(found, key=lambda fact: (fact.record(self.case).source_of(fact.field).line, fact))
-        return {fact: constraint(self.model, fact, fact.value(self.case)) for fact in ordered}
+        return {fact: constraint(self.model.world, fact, fact.value(self.case)) for fact in ordered}
 
     def core(self, claim: Term) -> list[Fact] | None:
         facts = self.facts([claim])
@@ -62,14 +63,14 @@ class _Loose:
         fact = fact_of(variable)
         if not fact:
             return self._picks(variable)
-        return Premise(or_(*(constraint(self.model, fact, value) for value in (Open(""), fact.value(self.case)))))
+        return Premise(or_(*(constraint(self.model.world, fact, value) for value in (Open(""), fact.value(self.case)))))
 
 
 def forcing_facts(ruling: Ruling) -> list[Fact]:
     """Facts that force the outcome, of which none can be left out."""
     loose = _Loose(ruling.judge)
     outcome = loose.model.outcome
-    values = Prover(Premises(loose.model, loose.case)).check(want=outcome).values
+    values = Prover(Premises(loose.model.world, loose.case)).check(want=outcome).values
     return (loose.core(not_(differ(outcome, values))) or []) if values else []
 
 

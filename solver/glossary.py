@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from grammar.display import listed, spelled
 from grammar.facts import Source, Type
 from grammar.rules.syntax import Term as Named
-from solver.decide import Ruling
 from solver.judge import Judge, decoded
 from solver.premises import Fact, constant, fact_of
 from solver.proof import Entailment
 from solver.prover import UNKNOWN
+from solver.ruling import Ruling
 from solver.terms import Term, eq, not_, variables
 from solver.world import Place
 
@@ -28,7 +28,7 @@ def glossary(judge: Judge, clause: str) -> list[Meant]:
     model = judge.model
     terms = [term for term in model.rules.terms if term.clause in ("", clause)]
     values = judge.values(
-        model.bundle(("terms", clause), lambda: (part for term in terms for part in model.meaning(term.value)[:2]))
+        model.bundle(("terms", clause), lambda: (part for term in terms for part in model.shown(term.value)))
     )
     found = []
     for term, value, has in zip(terms, values[::2], values[1::2], strict=True):
@@ -40,13 +40,9 @@ def glossary(judge: Judge, clause: str) -> list[Meant]:
 
 def deadline(judge: Judge) -> date | None:
     """The last day to dispute the deduction, if the rule file and the case give one."""
-    model = judge.model
-    bundle = model.bundle("deadline", lambda: model.meaning(model.rules.deadline)[:2])
-    unbounded = (key[::2] for key, value in judge.case.open_facts.items() if not value.choices)
-    if not model.rules.deadline or not bundle.fields.isdisjoint(unbounded):
-        return None
-    day, has = judge.values(bundle)
-    return decoded(day, Type.DATE) if has is True and day is not UNKNOWN else None
+    model, expr = judge.model, judge.model.rules.deadline
+    found = judge.evident(model.bundle("deadline", lambda: model.shown(expr))) if expr else None
+    return decoded(found[0], Type.DATE) if found and found[1] else None
 
 
 def sources(judge: Judge, meant: Meant) -> list[Source]:

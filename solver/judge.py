@@ -3,23 +3,20 @@
 from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
-from itertools import product
-from math import prod
 from typing import Any
 
 from grammar.facts import Case, Type
 from grammar.rules.sorts import Sort
-from solver.compiled import Bundle
+from solver.compiled import Bundle, NeedsZ3
 from solver.model import Logic, Model
 from solver.premises import Premises
-from solver.prover import UNKNOWN, Prover
+from solver.prover import Prover
+from solver.terms import Node, Substitution
 from solver.world import Place, shape_of
-
-MOST_COMPLETIONS = 16
 
 
 class Judge:
-    """Answers with Z3, from the whole file."""
+    """Answers from the whole file."""
 
     def __init__(self, logic: Logic, case: Case) -> None:
         self.case = case
@@ -27,46 +24,47 @@ class Judge:
 
     @cached_property
     def premises(self) -> Premises:
-        return Premises(self.model, self.case)
+        return Premises(self.model.world, self.case)
+
+    @cached_property
+    def fold(self) -> Substitution:
+        """Puts what was read in place of its variables."""
+        return Substitution(self.premises.value)
 
     @cached_property
     def prover(self) -> Prover:
+        """Z3 sees only what the facts leave open."""
+        return Prover(self.premises, self.fold)
+
+    @cached_property
+    def verbatim(self) -> Prover:
+        """Z3 sees the whole of each rule and fact, as a proof must."""
         return Prover(self.premises)
+
+    def evident(self, bundle: Bundle) -> Sequence[Any] | None:
+        """The value of each term, unless finding one would take Z3."""
+        values = self.fold(bundle.terms)
+        return None if any(isinstance(value, Node) for value in values) else values
 
     def values(self, bundle: Bundle) -> Sequence[Any]:
         """For each term, its value in every reading of the file, or UNKNOWN."""
-        return self.prover.settled(bundle.terms)
+        return self.evident(bundle) or self.prover.settled(bundle.terms)
 
     def id(self, place: Place) -> str:
         return self.case.of_kind(place[0])[place[1]].id
 
 
-class NeedsZ3(Exception):
-    """The case is not an instance of what was proved for its shape."""
-
-
 class Instance(Judge):
-    """Answers with compiled terms. A few open values are tried in every combination."""
+    """Answers for one of the many cases that a padded model covers, with compiled terms where it can."""
 
     def __init__(self, model: Model, case: Case) -> None:
         self.case, self.model = case, model
-        self.may_ask_z3 = False
 
-    def values(self, bundle: Bundle) -> Sequence[Any]:
-        case = self.case
-        if bundle.fields.isdisjoint(case.open_fields):
-            return bundle.function(case)
-        doubts = {key: value.choices for key, value in case.open_facts.items() if key[::2] in bundle.fields}
-        if not 0 < prod(map(len, doubts.values())) <= MOST_COMPLETIONS:
-            if not self.may_ask_z3:
-                raise NeedsZ3
-            return super().values(bundle)
-        results = []
-        for choices in product(*doubts.values()):
-            for key, choice in zip(doubts, choices, strict=True):
-                case = case.with_fact(*key, choice)
-            results.append(bundle.function(case))
-        return [values[0] if len(set(values)) == 1 else UNKNOWN for values in zip(*results, strict=True)]
+    def evident(self, bundle: Bundle) -> Sequence[Any] | None:
+        try:
+            return bundle.function(self.case)
+        except NeedsZ3:
+            return None
 
 
 def decoded(value: Any, sort: Sort) -> Any:

@@ -1,7 +1,7 @@
 """A policy encoded for one shape of case: its cascade, outcome, citations and bans as terms."""
 
 from collections.abc import Callable, Hashable, Iterable
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from grammar.facts import LISTS, SINGLES, UNCITABLE
@@ -9,16 +9,11 @@ from grammar.rules.sorts import Typer
 from grammar.rules.syntax import ASK, DENIALS, DENY_FULL, NO_LETTER, Ban, Expr, Row, Rules
 from solver.compiled import Bundle
 from solver.encode import Encoder, Meaning, Scope, Trace, record
-from solver.terms import Term, and_, eq, first_of, not_, or_
+from solver.terms import BLANKS, Term, and_, eq, first_of, ite, not_, or_, sort_of
 from solver.world import Place, Shape, World, holder
 
 Cited = tuple[tuple[Place, Term], ...]
 """Records, each with the condition under which it is meant."""
-
-
-class Citing(NamedTuple):
-    places: list[Place]
-    conditions: Bundle
 
 
 class Step(NamedTuple):
@@ -53,12 +48,10 @@ class Model:
         self.encoder = Encoder(self.rules, self.world, self._outcome)
         self._steps: dict[int, Step] = {}
         self._bundles: dict[Hashable, Bundle] = {}
-        self.cited: Callable[[int], tuple[Citing, Citing]] = cache(self._cited)
-        """The records that a row requires, and those that support it, when it is the row that decides."""
 
     def bundle(self, key: Hashable, terms: Callable[[], Iterable[Term]]) -> Bundle:
         if key not in self._bundles:
-            self._bundles[key] = Bundle(tuple(terms()))
+            self._bundles[key] = Bundle(tuple(terms()), self.encoder.searches)
         return self._bundles[key]
 
     def meaning(self, expr: Expr | None, scope: Scope | None = None) -> Meaning:
@@ -69,6 +62,13 @@ class Model:
     def holds(self, expr: Expr | None, scope: Scope | None = None) -> Term:
         meaning = self.meaning(expr, scope)
         return and_(meaning.has, meaning.value)
+
+    def shown(self, expr: Expr | None, only_if: Expr | None = None, scope: Scope | None = None) -> tuple[Term, Term]:
+        """The value of `expr`, which is blank if there is none, and whether there is one."""
+        applies = self.holds(only_if, scope)
+        value, has = (False, False) if applies is False else self.meaning(expr, scope)[:2]
+        has = and_(applies, has)
+        return ite(has, value, BLANKS[sort_of(value)]), has
 
     def step(self, index: int) -> Step:
         if index not in self._steps:
@@ -135,17 +135,23 @@ class Model:
         singles = [((kind, 0), True) for kind, field in trace.fields if not self.logic.is_given(kind, field)]
         return tuple((place, term) for place, term in [*searched, *singles] if term is not False)
 
-    def _cited(self, index: int) -> tuple[Citing, Citing]:
-        reached = eq(self.row, index)
-        required, supporting = (
-            Citing([place for place, _ in cited], Bundle([and_(reached, term) for _, term in cited]))
-            for cited in (self.required(index), self.supporting(index))
-        )
-        return required, supporting
+    def _when_denied(self, cited: Callable[[int], Cited]) -> dict[Place, Term]:
+        reached = {index: eq(self.row, index) for index in self.denials}
+        return gather((place, and_(reached[index], term)) for index in reached for place, term in cited(index))
 
     @cached_property
     def must_cite(self) -> dict[Place, Term]:
-        return gather((p, and_(eq(self.row, i), term)) for i in self.denials for p, term in self.required(i))
+        return self._when_denied(self.required)
+
+    @cached_property
+    def rests_on(self) -> dict[Place, Term]:
+        return self._when_denied(self.supporting)
+
+    @cached_property
+    def tied(self) -> Term:
+        """Some choice of a record that the outcome uses is a tie."""
+        _ = self.outcome
+        return or_(*(search.tied for search in self.encoder.searches.values()))
 
     @cached_property
     def outcome(self) -> tuple[Term, ...]:

@@ -30,7 +30,7 @@ def mismatches(judge: Judge) -> Iterator[Mismatch]:
             applies = model.holds(panel.only_if)
             yield applies
             for expr in panel.shows:
-                yield from (False, False) if applies is False else model.meaning(expr)[:2]
+                yield from model.shown(expr, panel.only_if)
 
     values = iter(judge.values(model.bundle("panel", terms)) if judge.case.panel else ())
     for panel in model.rules.panels if judge.case.panel else ():

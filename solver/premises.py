@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from grammar.facts import Case, Open, Record, Type, Value
 from grammar.values import YEARS
-from solver.model import Model
 from solver.prover import Premise
 from solver.terms import Term, Variable, and_, eq, le, not_, or_
-from solver.world import ID
+from solver.world import ID, World
 
 LIMITS = {
     Type.MONEY: (0, 10**14),
@@ -31,7 +30,7 @@ class Fact(NamedTuple):
 
     def value(self, case: Case) -> Value | Open | None:
         value: Value | Open | None = getattr(self.record(case), self.field)
-        return value
+        return value.later() if isinstance(value, Open) and value.later else value
 
 
 def fact_of(variable: Variable) -> Fact | None:
@@ -43,16 +42,16 @@ def constant(value: Value) -> Term:
     return value.toordinal() if isinstance(value, date) else value
 
 
-def constraint(model: Model, fact: Fact, value: Value | Open | None) -> Term:
+def constraint(world: World, fact: Fact, value: Value | Open | None) -> Term:
     """Says that `fact` has `value` or, for an open value, one of those that it allows."""
-    term, has = model.world.at((fact.kind, fact.position)).read(fact.field)
+    term, has = world.at((fact.kind, fact.position)).read(fact.field)
     if value is None:
         return not_(has)
     if not isinstance(value, Open):
         return and_(has, eq(term, constant(value)))
     if value.choices:
-        return or_(*(constraint(model, fact, choice) for choice in value.choices))
-    limits = LIMITS.get(model.logic.schema[fact.kind].get(fact.field, ID).type)
+        return or_(*(constraint(world, fact, choice) for choice in value.choices))
+    limits = LIMITS.get(world.schema[fact.kind].get(fact.field, ID).type)
     if not limits:
         return has if value.stated else True
     low, high = (
@@ -64,9 +63,19 @@ def constraint(model: Model, fact: Fact, value: Value | Open | None) -> Term:
 class Premises:
     """Tells a prover what the whole file says of each variable."""
 
-    def __init__(self, model: Model, case: Case) -> None:
-        self._model, self._case = model, case
+    def __init__(self, world: World, case: Case) -> None:
+        self._world, self._case = world, case
         self._stated: dict[Fact, Premise] = {}
+
+    def value(self, variable: Variable) -> Term:
+        """What was read for `variable`, or the variable itself if that is open."""
+        role, kind, position, field = variable.origin
+        count = len(self._case.of_kind(kind)) if role in ("present", "value", "has") else 0
+        if role == "present":
+            return position < count
+        if not 0 <= position < count or isinstance(value := Fact(kind, position, field).value(self._case), Open):
+            return variable
+        return value is not None if role == "has" else variable if value is None else constant(value)
 
     def __call__(self, variable: Variable) -> Premise | None:
         origin = variable.origin
@@ -82,5 +91,5 @@ class Premises:
             record, value = fact.record(self._case), fact.value(self._case)
             shown = "open" if isinstance(value, Open) else value
             note = f"line {record.source_of(fact.field).line}: {record.id}.{fact.field} is {shown}"
-            self._stated[fact] = Premise(constraint(self._model, fact, value), note)
+            self._stated[fact] = Premise(constraint(self._world, fact, value), note)
         return self._stated[fact] if fact else None

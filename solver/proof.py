@@ -82,9 +82,9 @@ def whole_file(judge: Judge, outcome: Sequence[Any]) -> list[Obligation]:
     terms = judge.model.outcome
     same = tuple(eq(term, value) for term, value in zip(terms, outcome, strict=True))
     return [
-        Obligation("Consistent", "the whole file allows this outcome", "sat", judge.prover, same),
+        Obligation("Consistent", "the whole file allows this outcome", "sat", judge.verbatim, same),
         Obligation(
-            "Unique", "the whole file allows no other outcome", "unsat", judge.prover, (differ(terms, outcome),)
+            "Unique", "the whole file allows no other outcome", "unsat", judge.verbatim, (differ(terms, outcome),)
         ),
     ]
 
@@ -97,7 +97,7 @@ def citations(judge: Judge, rows: Sequence[int], amount: int, cited: Collection[
         "Permitted",
         "each required record is cited, and no cited record is forbidden in any reading",
         "unsat",
-        judge.prover,
+        judge.verbatim,
         (or_(*uncited, *map(model.forbidden, cited)),),
     )
     nothing = Entailment(judge, rows, amount, ())

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import z3
 
 from solver.smtlib import Printer
-from solver.terms import Node, Term, Variable, differ, eq, le, not_, sort_of
+from solver.terms import Node, Term, Variable, and_, differ, eq, le, not_, sort_of
 
 RLIMIT = 3_000_000
 """Z3's own measure of work. Unlike a timeout, it gives the same answer on every machine."""
@@ -64,23 +64,30 @@ _thread = _Thread()
 
 
 class Prover:
-    """Answers queries under the premises that `known` gives for each variable that they mention."""
+    """Answers queries under the premises that `known` gives for each variable that they mention.
 
-    def __init__(self, known: Callable[[Variable], Premise | None] = lambda _: None) -> None:
-        self._known = known
+    `fold` rewrites each term to an equal one first. Z3 is not asked what that alone settles.
+    """
+
+    def __init__(
+        self,
+        known: Callable[[Variable], Premise | None] = lambda _: None,
+        fold: Callable[[Sequence[Term]], list[Term]] = list,
+    ) -> None:
+        self._known, self._fold = known, fold
         self._printer = Printer()
         self._asserted: set[Term] = set()
         self._sent = 0
 
     def check(self, *terms: Term, want: Sequence[Term] = ()) -> Reply:
         """Whether `terms` can all hold and, if so, the values of `want` in one such case."""
-        if any(term is False for term in terms):
-            return Reply("unsat")
+        claim, *want = self._fold([and_(*terms), *want])
         asked = [term for term in want if isinstance(term, Node)]
-        texts = self._print([*terms, *asked])
-        query = "".join(f"(assert {text})" for text in texts[: len(terms)])
-        status = self._solve(f"(push 1){query}(check-sat)")
-        found = iter(self._values(asked, texts[len(terms) :]) if status == "sat" else ())
+        if claim is False or (claim is True and not asked):
+            return Reply("sat", tuple(want)) if claim else Reply("unsat")
+        query, *texts = self._print([claim, *asked])
+        status = self._solve(f"(push 1)(assert {query})(check-sat)")
+        found = iter(self._values(asked, texts) if status == "sat" else ())
         _thread.pop()
         if status != "sat":
             return Reply(status)
@@ -91,6 +98,7 @@ class Prover:
 
     def settled(self, terms: Sequence[Term], *premises: Term) -> list[Any]:
         """The one value that each term can have, or UNKNOWN."""
+        terms = self._fold(terms)
         reply = self.check(*premises, want=terms)
         values = list(reply.values or [UNKNOWN] * len(terms))
         while reply.status == "sat":

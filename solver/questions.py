@@ -68,10 +68,11 @@ def ask(judge: Judge, terms: Sequence[Term]) -> list[Question]:
     """
     case = judge.case
     unknowns: dict[Fact | tuple[str, str], list[Variable]] = {}
+    terms = judge.fold(terms)
     for variable in variables(terms):
         role, kind, _, search = variable.origin
         fact = fact_of(variable)
-        if fact and isinstance(fact.value(case), Open):
+        if fact and fact.position < len(case.of_kind(kind)) and isinstance(fact.value(case), Open):
             unknowns.setdefault(fact, []).append(variable)
         elif role == "pick" and search not in case.picks:
             unknowns.setdefault((role, search), []).append(variable)

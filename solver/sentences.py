@@ -29,7 +29,7 @@ def say(judge: Judge, sentences: tuple[Sentence, ...], scope: Scope | None = Non
             yield model.holds(sentence.only_if, scope)
             for part in sentence.parts:
                 if isinstance(part, Expr):
-                    yield from model.meaning(part, scope)[:2]
+                    yield from model.shown(part, scope=scope)
 
     key = (sentences, *(meaning.default for meaning in (scope or {}).values()))
     values = iter(judge.values(model.bundle(key, terms)))

@@ -1,12 +1,11 @@
 """Proves the obligations once for all the cases of a shape, so that a batch can run the compiled terms."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import cache, cached_property
 
-from grammar.facts import LISTS, Case
+from grammar.facts import LISTS
 from solver.compiled import blank
-from solver.model import Logic, Model, gather
+from solver.model import Model, gather
 from solver.proof import breach
 from solver.prover import Prover
 from solver.terms import (
@@ -25,12 +24,7 @@ from solver.terms import (
     substitute,
     variables,
 )
-from solver.world import Place, Shape, holder
-
-CAPACITIES = [4] * 5 + [8] * 4 + [16] * 8 + [32] * 16
-"""For each length of list, how many records its shape allows."""
-WORTH_PROVING = 3
-"""The first cases of a shape go to Z3 one by one, which is cheaper if no more follow."""
+from solver.world import Place, holder
 
 
 class General:
@@ -39,11 +33,6 @@ class General:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.holds: Callable[[int], bool] = cache(self._holds)
-
-    @cached_property
-    def tied(self) -> Term:
-        _ = self.model.outcome
-        return or_(*(search.tied for search in self.model.encoder.searches.values()))
 
     def cited(self, index: int) -> dict[Place, Term]:
         return gather(self.model.required(index) + self.model.supporting(index))
@@ -97,7 +86,7 @@ class General:
 
     @cached_property
     def _unique(self) -> bool:
-        return self._prover.proves(not_(self.ambiguous()), not_(self.tied))
+        return self._prover.proves(not_(self.ambiguous()), not_(self.model.tied))
 
     def _holds(self, index: int) -> bool:
         denial = index in self.model.denials
@@ -106,33 +95,5 @@ class General:
             if denial
             else []
         )
-        reached = (eq(self.model.row, index), not_(self.tied), self.model.world.at(("lines", 0)).present)
+        reached = (eq(self.model.row, index), not_(self.model.tied), self.model.world.at(("lines", 0)).present)
         return self._unique and all(self._prover.proves(not_(flaw), *reached) for flaw in flaws)
-
-
-class Shapes:
-    """The shapes of a policy that cases have called for so far."""
-
-    def __init__(self, logic: Logic) -> None:
-        self._logic = logic
-        self._seen: Counter[Shape] = Counter()
-        self._general: dict[Shape, General] = {}
-
-    def covering(self, case: Case) -> General | None:
-        type = case.deduction.type
-        lengths = [len(getattr(case, name)) for name in LISTS]
-        if (
-            case.unread
-            or case.picks
-            or not case.lines
-            or type not in self._logic.rules.types
-            or max(lengths) >= len(CAPACITIES)
-        ):
-            return None
-        shape = Shape(str(type), tuple([CAPACITIES[length] for length in lengths]), True)
-        if shape not in self._general:
-            self._seen[shape] += 1
-            if self._seen[shape] <= WORTH_PROVING:
-                return None
-            self._general[shape] = General(Model(self._logic, shape))
-        return self._general[shape]

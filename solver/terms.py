@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any, Literal, NamedTuple
 
 Sort = Literal["Bool", "Int", "Text"]
+BLANKS: dict[Sort, bool | int | str] = {"Bool": False, "Int": 0, "Text": ""}
 _serials = count()
 
 
@@ -147,7 +148,7 @@ _BUILDERS: dict[str, Callable[..., Term]] = {
 }  # fmt: skip
 
 
-def nodes(terms: Iterable[Term], known: Container[Node] = ()) -> dict[Node, int]:
+def nodes(terms: Iterable[Term], known: Container[Term] = ()) -> dict[Node, int]:
     """Every node under `terms` that is not in `known`, operands first, with the number of its uses."""
     uses: dict[Node, int] = {}
     pending = list(terms)
@@ -166,20 +167,31 @@ def variables(terms: Iterable[Term]) -> list[Variable]:
     return list({node.name: node for node in nodes(terms) if isinstance(node, Variable)}.values())
 
 
-def substitute(
-    terms: Sequence[Term], replace: Callable[[Variable], Term], review: Callable[[Node, Term], Term] | None = None
-) -> list[Term]:
-    """`review` sees each node that changes, with what it would become, and may give an equal term instead."""
-    changed: dict[Term, Term] = {}
-    for node in nodes(terms):
-        if isinstance(node, Variable):
-            if (new := replace(node)) is not node:
-                changed[node] = new
-        elif not changed.keys().isdisjoint(node.args):
-            new = _BUILDERS[node.op](*[changed.get(arg, arg) for arg in node.args])
-            if (new := review(node, new) if review else new) is not node:
-                changed[node] = new
-    return [changed.get(term, term) for term in terms]
+class Substitution:
+    """Replaces variables, and folds what that settles. It does each node once, however many terms hold it.
+
+    `review` sees each node that changes, with what it would become, and may give an equal term instead.
+    """
+
+    def __init__(self, replace: Callable[[Variable], Term], review: Callable[[Node, Term], Term] | None = None) -> None:
+        self._replace, self._review = replace, review
+        self._done: dict[Term, Term] = {}
+
+    def __call__(self, terms: Sequence[Term]) -> list[Term]:
+        done = self._done
+        for node in nodes(terms, done):
+            if isinstance(node, Variable):
+                done[node] = self._replace(node)
+            elif (args := tuple(map(done.get, node.args, node.args))) == node.args:
+                done[node] = node
+            else:
+                new = _BUILDERS[node.op](*args)
+                done[node] = self._review(node, new) if self._review else new
+        return list(map(done.get, terms, terms))
+
+
+def substitute(terms: Sequence[Term], replace: Callable[[Variable], Term]) -> list[Term]:
+    return Substitution(replace)(terms)
 
 
 def replaced(terms: Sequence[Term], values: Mapping[str, Term]) -> list[Term]:

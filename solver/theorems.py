@@ -16,6 +16,7 @@ from solver.shapes import General
 from solver.terms import (
     Node,
     Origin,
+    Substitution,
     Term,
     Variable,
     add,
@@ -82,7 +83,7 @@ def _changes(
         expected = add(node, shift) if landmarks[node] is Type.DATE and shift != 0 else node
         return expected if prover.proves(eq(new, expected), premise) else new
 
-    return and_(premise, differ(terms, substitute(terms, change, review)))
+    return and_(premise, differ(terms, Substitution(change, review)(terms)))
 
 
 def _unshifted(node: Node, new: Term, shift: Term) -> Term | None:
@@ -108,7 +109,7 @@ def _each_denial(general: General) -> Iterator[tuple[int, Row, Term]]:
         yield (
             index,
             general.model.rules.rows[index],
-            and_(eq(general.model.row, index), not_(general.tied), general.model.world.at(("lines", 0)).present),
+            and_(eq(general.model.row, index), not_(general.model.tied), general.model.world.at(("lines", 0)).present),
         )
 
 

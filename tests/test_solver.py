@@ -70,7 +70,7 @@ def test_hiding_a_fact_gives_the_same_outcome_or_a_question_on_it(seed, data):
         assert outcome(after)[:5] == outcome(CHECKER.decide(case))[:5]
     else:
         asked = {question.id for question in after.questions}
-        already_open = {f"{case.of_kind(kind)[at].id}.{field}" for kind, at, field in case.open_facts}
+        already_open = {f"{r.id}.{field}" for *_, r in case.records() for field, value in r if isinstance(value, Open)}
         assert asked - already_open == {f"{fact.record(case).id}.{fact.field}"}
         assert before.row.decision in {possible.decision for possible in after.possible}
 

@@ -1,0 +1,106 @@
+"""Decides the cases of a batch as instances of what Z3 proved once for their shape."""
+
+from collections import Counter
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Any
+
+from grammar.facts import LISTS, Case
+from solver.compiled import NeedsZ3, compiled
+from solver.judge import Instance
+from solver.model import Logic, Model
+from solver.prover import UNKNOWN
+from solver.ruling import Course, Ruling, Summary
+from solver.shapes import General
+from solver.terms import Node, Term, Variable, substitute
+from solver.world import Shape
+
+CAPACITIES = [4] * 5 + [8] * 4 + [16] * 8 + [32] * 16
+"""For each length of list, how many records its shape allows."""
+WORTH_PROVING = 3
+"""The first cases of a shape go to Z3 one by one, which is cheaper if no more follow."""
+WORTH_FITTING = 100
+"""After this many cases with the same lengths of list, they get a function of their own."""
+
+
+class Track:
+    """The compiled summary of a padded model. With `counts`, it serves only lists of just those lengths."""
+
+    def __init__(self, general: General, summary: Summary, counts: dict[str, int] | None = None) -> None:
+        self.general, self.summary, self._model = general, summary, general.model
+
+        def fitted(variable: Variable) -> Term:
+            role, kind, position, _ = variable.origin
+            return position < counts[kind] if counts and role == "present" else variable
+
+        tied, *terms = substitute([self._model.tied, *summary.terms], fitted)
+        self._figures = len(summary.figures)
+        varying = (term for term in terms[self._figures :] if isinstance(term, Node))
+        self._function = compiled([*terms[: self._figures], *varying], tied, counts)
+        self._courses: dict[tuple[Any, ...], Course] = {}
+
+    def rule(self, case: Case) -> Ruling | None:
+        """A ruling that the shape's proof covers, or one with no row. None if the case needs a proof of its own."""
+        judge = Instance(self._model, case)
+        try:
+            values = self._function(case)
+        except NeedsZ3:
+            return self._with_z3(judge)
+        choices = values[self._figures :]
+        if course := self._courses.get(choices):
+            return course.ruling(judge, values)
+        course = self.summary.course(judge, judge.values(self._model.bundle("summary", lambda: self.summary.terms)))
+        if not self._covered(course):
+            return None
+        self._courses[choices] = course
+        return course.ruling(judge, values)
+
+    def _with_z3(self, judge: Instance) -> Ruling | None:
+        """If each reading of the file has no tie and the same citations, each is an instance."""
+        tied, *values = judge.prover.settled([self._model.tied, *self.summary.terms])
+        course = self.summary.course(judge, values)
+        alike = tied is False and UNKNOWN not in judge.prover.settled([*self._model.rests_on.values()])
+        return course.ruling(judge, values) if not course.row or (alike and self._covered(course)) else None
+
+    def _covered(self, course: Course) -> bool:
+        return all(map(self.general.holds, course.rows))
+
+
+class Shapes:
+    """The shapes of a policy that cases have called for so far."""
+
+    def __init__(self, logic: Logic) -> None:
+        self._logic = logic
+        self._seen: Counter[object] = Counter()
+        self._padded: dict[Shape, Track] = {}
+        self._fitted: dict[tuple[object, ...], Track] = {}
+
+    def rule(self, case: Case) -> Ruling | None:
+        facts = case.__dict__
+        if facts["unread"] or facts["picks"]:
+            return None
+        outline: tuple[Any, ...] = (facts["deduction"].type, *map(len, _lists(facts)))
+        track = self._fitted.get(outline) or self._track(outline[0], outline[1:])
+        return track.rule(case) if track else None
+
+    def _track(self, type: str, lengths: Sequence[int]) -> Track | None:
+        counts = dict(zip(LISTS, lengths, strict=True))
+        if type not in self._logic.rules.types or not counts["lines"] or max(lengths) >= len(CAPACITIES):
+            return None
+        shape = Shape(type, tuple([CAPACITIES[length] for length in lengths]), True)
+        if shape not in self._padded:
+            if self._count(shape) <= WORTH_PROVING:
+                return None
+            model = Model(self._logic, shape)
+            self._padded[shape] = Track(General(model), Summary(model))
+        track, outline = self._padded[shape], (type, *lengths)
+        if self._count(outline) > WORTH_FITTING:
+            track = self._fitted[outline] = Track(track.general, track.summary, counts)
+        return track
+
+    def _count(self, kind: object) -> int:
+        self._seen[kind] += 1
+        return self._seen[kind]
+
+
+_lists = itemgetter(*LISTS)
