@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -47,13 +48,11 @@ def edges(case: Case) -> Iterator[Case]:
         edge = case.with_fact("deliveries", 0, "short", short)
         yield from (
             edge,
-            edge.replacing(deliveries=(edge.deliveries[0], edge.deliveries[0].model_copy(update={"id": "BOL-1"}))),
+            replace(edge, deliveries=(edge.deliveries[0], replace(edge.deliveries[0], id="BOL-1"))),
         )
-    other = [n.model_copy(update={"id": f"{n.id}0", "item": "1"}) for n in case.notices]
-    yield case.replacing(notices=(*case.notices, *other))
-    yield case.replacing(
-        notices=(*case.notices, *other, *(n.model_copy(update={"id": "PN-1", "effective": order}) for n in other[:1]))
-    )
+    other = [replace(n, id=f"{n.id}0", item="1") for n in case.notices]
+    yield replace(case, notices=(*case.notices, *other))
+    yield replace(case, notices=(*case.notices, *other, *(replace(n, id="PN-1", effective=order) for n in other[:1])))
     for n in range(len(case.notices)):
         yield from (case.with_fact("notices", n, "effective", order - timedelta(days)) for days in (0, 1))
     for field in ("reference", "kind"):

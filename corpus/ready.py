@@ -15,7 +15,7 @@ def facts_of(case: Case) -> facts.Case:
     claim, unknown = case.backup, Open("it is not given")
 
     def make(model: type[facts.Record], id: str, **fields: Any) -> Any:
-        return model(id=id, source=Source(1, id), **fields)
+        return model(id, Source(1, id), {}, None, **fields)
 
     def citation(number: int, reference: str | None, kind: str | None = None, dated: date | None = None) -> Any:
         return make(facts.Citation, f"citation-{number}", cited=True, reference=reference, kind=kind, dated=dated)
@@ -39,10 +39,12 @@ def facts_of(case: Case) -> facts.Case:
         terms=make(
             facts.Terms,
             "terms",
-            threshold=case.threshold,
-            deduction_window=case.deduction_window,
-            damage_window=case.damage_window,
-            dispute_window=unknown,
+            inputs=dict(
+                threshold=case.threshold,
+                deduction_window=case.deduction_window,
+                damage_window=case.damage_window,
+                dispute_window=unknown,
+            ),
         ),
         invoice=make(facts.Invoice, case.invoice, dated=case.invoice_date, order=case.po, order_date=case.po_date),
         backup=make(

@@ -1,7 +1,7 @@
 """A decision as users receive it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -77,7 +77,9 @@ class Decision:
             "questions": [question_json(question) for question in self.questions],
             "possible": [possible_json(outcome) for outcome in self.possible],
             "flags": [{"code": code, "message": message} for code, message in self.flags],
-            "answers": [answer.model_dump(exclude={"quote"}) for answer in self.answers],
+            "answers": [
+                {name: text for name, text in asdict(answer).items() if name != "quote"} for answer in self.answers
+            ],
             "suggestions": [suggestion._asdict() for suggestion in self.suggestions],
             "path": self.path,
             "policy": self.policy,

@@ -54,7 +54,7 @@ def _cell(records: dict[str, Record], fact: str, schema: Schema) -> Cell:
     kind, _, field = fact.partition(".")
     if not kind:
         return None
-    value = getattr(records[kind], "prose" if field == "text" else field)
+    value = records[kind].fact("prose" if field == "text" else field)
     if field not in schema[kind]:
         return ", ".join(value) if isinstance(value, tuple) else None if value == kind else value
     type = schema[kind][field].type

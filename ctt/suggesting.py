@@ -63,7 +63,7 @@ def _askable(case: Case, decision: Decision, schema: Schema) -> Iterator[tuple[Q
         id, _, field = question.id.rpartition(".")
         if id in records and records[id][0] not in ("deduction", "terms") and question.source.text:
             kind, record = records[id]
-            if isinstance(value := getattr(record, field, None), Open):
+            if isinstance(value := record.facts().get(field), Open):
                 yield question, record, schema[kind][field], value
 
 

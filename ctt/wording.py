@@ -216,7 +216,7 @@ def _is_brief(sentence: Group) -> bool:
 
 
 def _is_on_file(case: Case, value: Any, but: tuple[str, ...] = ()) -> bool:
-    facts = (fact for kind, _, record in case.records() if kind not in but for fact in dict(record).values())
+    facts = (fact for kind, _, record in case.records() if kind not in but for fact in record.facts().values())
     return any(value == fact for fact in facts if not isinstance(fact, bool))
 
 

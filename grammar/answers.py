@@ -1,6 +1,7 @@
 """Applies what people have answered to the facts of a case."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -71,4 +72,4 @@ class Answers:
                 picks[fact.removeprefix("tie.")] = answer.value
                 self.applied[fact] = answer
         stale = tuple(answer for fact, answer in self.latest.items() if fact not in self.applied)
-        return case.replacing(unread=unread, picks=picks, answers=tuple(self.applied.values()), stale=stale)
+        return replace(case, unread=unread, picks=picks, answers=tuple(self.applied.values()), stale=stale)

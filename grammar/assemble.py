@@ -6,10 +6,10 @@ from datetime import date
 from typing import Any
 
 from grammar.answers import Answers
-from grammar.cells import ABSENT, pattern, read_cell
+from grammar.cells import ABSENT, read_cell
 from grammar.diagnostic import CttError, Span
 from grammar.draft import Draft, Form, Sketch
-from grammar.facts import LISTS, RECORDS, SCHEMA, Case, Column, Open, Source, Type, one_of
+from grammar.facts import LISTS, RECORDS, SCHEMA, Case, Column, Open, Source, Terms, Type, one_of
 from grammar.prose.allowance import NOTHING, read_allowance
 from grammar.prose.amendment import read_amendment
 from grammar.prose.backup import Surroundings, read_backup
@@ -19,6 +19,7 @@ from grammar.prose.names import names_of
 from grammar.prose.notation import read_notation
 from grammar.prose.notice import read_notice
 from grammar.prose.phrases import Passage, Setting
+from grammar.prose.tokens import pattern
 from grammar.sense import open_the_impossible
 from grammar.values import Calendar
 
@@ -187,7 +188,7 @@ class _Assembly:
                     else f"`{fields[name]}` is not one of its choices"
                 )
                 fields[name] = chosen[0] if chosen else Open(why, item.choices)
-        return RECORDS["terms"](id=sketch.id, source=sketch.source, sources=sketch.sources, **fields)
+        return Terms(sketch.id, sketch.source, sketch.sources, None, fields)
 
     def _passage(self, text: str) -> Passage:
         return Passage(text, self.setting)

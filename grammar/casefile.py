@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 
-from grammar.cells import pattern
 from grammar.diagnostic import CttError, Span
 from grammar.draft import Draft, Form, Sketch
 from grammar.facts import LISTS, Open, Source
 from grammar.header import read_header
 from grammar.layout import HEADINGS, Section, read_sections
+from grammar.prose.tokens import pattern
 from grammar.text import MAX_LINE, MAX_RECORDS
 from grammar.values import date_orders, prefix
 

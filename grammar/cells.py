@@ -1,10 +1,9 @@
 """Reads a text that should hold exactly one value: a header line's, a labelled field's or a table cell's."""
 
 import re
-from functools import cache
 
 from grammar.facts import Open, Type, Value
-from grammar.prose.phrases import parser
+from grammar.prose.tokens import pattern
 from grammar.values import Calendar, whole
 
 ABSENT = ("none", "n/a", "na", "nil", "-", "--", "never")
@@ -16,12 +15,6 @@ _TIME = re.compile(r"[T ]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?$", re.I)
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", re.I)
 _FILLER = {"a", "the", "of", "per", "each", "case", "cases", "cs", "calendar", "day", "days", "from", "after", "date"}
 _OTHER_UNITS = re.compile(r"\d|%|\b(?:business|working|week|month|year|not|no|approx|est|thousand|k|m)\b", re.I)
-
-
-@cache
-def pattern(terminal: str) -> re.Pattern[str]:
-    """One of the prose grammar's terminals, so that a value is spelled the same way everywhere."""
-    return re.compile(parser().get_terminal(terminal).pattern.to_regexp())
 
 
 def read_cell(text: str, type: Type, calendar: Calendar, unit: str | None = None) -> Value | Open:

@@ -1,12 +1,13 @@
 """The facts of one deduction. A value that the text does not settle is `Open`, never a default."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
-from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeVar, cast, dataclass_transform, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+import pydantic
+from pydantic import InstanceOf
 
 Value = bool | int | date | str
 
@@ -67,146 +68,178 @@ class Source(NamedTuple):
     sheet: str = ""
 
 
-Money = Annotated[int | Open, Type.MONEY]
-Date = Annotated[date | Open, Type.DATE]
-Count = Annotated[int | Open, Type.COUNT]
-Truth = Annotated[bool | Open, Type.TRUTH]
-Text = Annotated[str | Open, Type.TEXT]
-MaybeMoney = Annotated[int | Open | None, Type.MONEY]
-MaybeDate = Annotated[date | Open | None, Type.DATE]
-MaybeText = Annotated[str | Open | None, Type.TEXT]
+Money = Annotated[int | InstanceOf[Open], Type.MONEY]
+Date = Annotated[date | InstanceOf[Open], Type.DATE]
+Count = Annotated[int | InstanceOf[Open], Type.COUNT]
+Truth = Annotated[bool | InstanceOf[Open], Type.TRUTH]
+Text = Annotated[str | InstanceOf[Open], Type.TEXT]
+MaybeMoney = Annotated[int | InstanceOf[Open] | None, Type.MONEY]
+MaybeDate = Annotated[date | InstanceOf[Open] | None, Type.DATE]
+MaybeText = Annotated[str | InstanceOf[Open] | None, Type.TEXT]
+Class = TypeVar("Class")
 
 
-def about(words: str) -> Any:
-    return Field(description=words)
+@dataclass_transform(frozen_default=True)
+def frozen(cls: type[Class]) -> type[Class]:
+    """Pydantic checks the fields. They are held in slots, which a batch reads three times as fast as a model's."""
+    config = pydantic.ConfigDict(strict=True, extra="forbid", defer_build=True)
+    checked: Any = pydantic.dataclasses.dataclass(cls, frozen=True, slots=True, config=config)
+    return cast(type[Class], checked)
 
 
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, arbitrary_types_allowed=True, defer_build=True)
-
-
-class Record(Frozen):
-    """One record on the file. Its facts are the fields that carry a `Type`."""
+@frozen
+class Record:
+    """One record on the file. Its facts are the fields that carry a `Type`, and the words for it."""
 
     noun: ClassVar[str]
     id: str
-    source: Source
-    sources: dict[str, Source] = Field(default_factory=dict)
+    source: InstanceOf[Source]
+    sources: InstanceOf[dict[str, Source]]
     """The facts that stand elsewhere than at `source`."""
-    prose: str | None = None
+    prose: str | None
     """The free text that some of its facts were read from."""
 
     def source_of(self, field: str) -> Source:
         return self.sources.get(field, self.source)
 
+    def fact(self, field: str) -> Any:
+        return getattr(self, field)
 
+    def facts(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _FACTS[type(self)]}
+
+    def with_fact(self, field: str, value: Any) -> Self:
+        return replace(self, **{field: value})
+
+
+@frozen
 class Deduction(Record):
     noun = "case header"
-    case: Text = about("case number")
-    customer: Text = about("customer")
-    reference: Text = about("customer's reference")
-    type: Text = about("deduction type")
-    invoice: Text = about("invoice deducted from")
-    amount: Money = about("amount deducted")
-    taken: Date = about("date the deduction was taken")
-    analyst: MaybeText = about("analyst")
-    agrees: Truth = about("its invoice and reference agree with the other records")
+    case: Annotated[Text, "case number"]
+    customer: Annotated[Text, "customer"]
+    reference: Annotated[Text, "customer's reference"]
+    type: Annotated[Text, "deduction type"]
+    invoice: Annotated[Text, "invoice deducted from"]
+    amount: Annotated[Money, "amount deducted"]
+    taken: Annotated[Date, "date the deduction was taken"]
+    analyst: Annotated[MaybeText, "analyst"]
+    agrees: Annotated[Truth, "its invoice and reference agree with the other records"]
 
 
+@frozen
 class Terms(Record):
-    """The values that a rule file declares as inputs, each under its own name."""
-
-    model_config = ConfigDict(extra="allow")
     noun = "customer's terms"
+    inputs: dict[str, Value | InstanceOf[Open]]
+    """Its facts are the values that a rule file declares."""
+
+    def fact(self, field: str) -> Any:
+        return self.id if field == "id" else self.inputs[field]
+
+    def facts(self) -> dict[str, Any]:
+        return self.inputs
+
+    def with_fact(self, field: str, value: Any) -> Self:
+        return replace(self, inputs=self.inputs | {field: value})
 
 
+@frozen
 class Invoice(Record):
     noun = "invoice"
-    dated: Date = about("invoice date")
-    order: Text = about("purchase order")
-    order_date: Date = about("purchase order date")
+    dated: Annotated[Date, "invoice date"]
+    order: Annotated[Text, "purchase order"]
+    order_date: Annotated[Date, "purchase order date"]
 
 
+@frozen
 class Line(Record):
     noun = "invoice line"
     name: str
-    item: Text = about("item")
-    cases: Count = about("cases invoiced")
-    price: Money = about("invoiced price per case")
-    off_rate: MaybeMoney = about("off-invoice allowance per case")
-    off_promotion: MaybeText = about("promotion credited off invoice")
+    item: Annotated[Text, "item"]
+    cases: Annotated[Count, "cases invoiced"]
+    price: Annotated[Money, "invoiced price per case"]
+    off_rate: Annotated[MaybeMoney, "off-invoice allowance per case"]
+    off_promotion: Annotated[MaybeText, "promotion credited off invoice"]
 
 
+@frozen
 class Delivery(Record):
     noun = "proof of delivery"
-    invoice: Text = about("invoice delivered")
-    shipped: Date = about("ship date")
-    delivered: Date = about("delivery date")
-    cases: Count = about("cases on the delivery")
-    short: Count = about("cases of the claimed item that the receiver noted short when signing")
+    invoice: Annotated[Text, "invoice delivered"]
+    shipped: Annotated[Date, "ship date"]
+    delivered: Annotated[Date, "delivery date"]
+    cases: Annotated[Count, "cases on the delivery"]
+    short: Annotated[Count, "cases of the claimed item that the receiver noted short when signing"]
 
 
+@frozen
 class Promotion(Record):
     noun = "promotion confirmation"
     items: tuple[str, ...]
-    confirmed: Date = about("confirmation date")
-    covers_item: Truth = about("the promotion covers the claimed item")
-    start: Date = about("first day of the shipment window")
-    end: Date = about("last day of the shipment window")
-    rate: Money = about("allowance per case")
+    confirmed: Annotated[Date, "confirmation date"]
+    covers_item: Annotated[Truth, "the promotion covers the claimed item"]
+    start: Annotated[Date, "first day of the shipment window"]
+    end: Annotated[Date, "last day of the shipment window"]
+    rate: Annotated[Money, "allowance per case"]
 
 
+@frozen
 class Amendment(Record):
     noun = "amendment"
-    promotion: Text = about("promotion amended")
-    signed: MaybeDate = about("date by which both parties had signed")
-    rate: MaybeMoney = about("new allowance per case")
-    start: MaybeDate = about("new first day of the window")
-    end: MaybeDate = about("new last day of the window")
+    promotion: Annotated[Text, "promotion amended"]
+    signed: Annotated[MaybeDate, "date by which both parties had signed"]
+    rate: Annotated[MaybeMoney, "new allowance per case"]
+    start: Annotated[MaybeDate, "new first day of the window"]
+    end: Annotated[MaybeDate, "new last day of the window"]
 
 
+@frozen
 class Notice(Record):
     noun = "price notice"
-    item: Text = about("item")
-    price: Money = about("list price per case")
-    effective: Date = about("effective date")
-    withdrawn: Truth = about("it was withdrawn before it took effect")
-    announced: MaybeDate = about("announcement date")
+    item: Annotated[Text, "item"]
+    price: Annotated[Money, "list price per case"]
+    effective: Annotated[Date, "effective date"]
+    withdrawn: Annotated[Truth, "it was withdrawn before it took effect"]
+    announced: Annotated[MaybeDate, "announcement date"]
 
 
+@frozen
 class Entry(Record):
     noun = "log entry"
-    dated: Date = about("date of the correspondence")
-    kind: Text = about("kind of correspondence")
-    reference: MaybeText = about("reference number")
+    dated: Annotated[Date, "date of the correspondence"]
+    kind: Annotated[Text, "kind of correspondence"]
+    reference: Annotated[MaybeText, "reference number"]
 
 
+@frozen
 class Backup(Record):
     noun = "customer's backup"
-    received: Date = about("date the backup was received")
-    item: Text = about("item claimed")
-    cases: Count = about("cases claimed")
-    promotion: Text = about("promotion claimed")
-    rate: Money = about("allowance claimed per case")
-    paid: Money = about("price paid per case")
-    amendment: MaybeText = about("amendment relied on")
-    written: MaybeDate = about("date of the first written damage report before this claim")
-    phoned: MaybeDate = about("date the damage was reported by word of mouth")
-    found: MaybeDate = about("date the damage was found")
+    received: Annotated[Date, "date the backup was received"]
+    item: Annotated[Text, "item claimed"]
+    cases: Annotated[Count, "cases claimed"]
+    promotion: Annotated[Text, "promotion claimed"]
+    rate: Annotated[Money, "allowance claimed per case"]
+    paid: Annotated[Money, "price paid per case"]
+    amendment: Annotated[MaybeText, "amendment relied on"]
+    written: Annotated[MaybeDate, "date of the first written damage report before this claim"]
+    phoned: Annotated[MaybeDate, "date the damage was reported by word of mouth"]
+    found: Annotated[MaybeDate, "date the damage was found"]
 
 
+@frozen
 class Citation(Record):
     noun = "citation in the backup"
-    cited: Truth = about("the backup cites this as correspondence")
-    reference: MaybeText = about("reference cited")
-    kind: MaybeText = about("kind of correspondence cited")
-    dated: MaybeDate = about("date of the correspondence cited")
+    cited: Annotated[Truth, "the backup cites this as correspondence"]
+    reference: Annotated[MaybeText, "reference cited"]
+    kind: Annotated[MaybeText, "kind of correspondence cited"]
+    dated: Annotated[MaybeDate, "date of the correspondence cited"]
 
 
-class Unread(Record):
+@frozen
+class Unread:
     """Text that was not read, or is missing. Any number of records may stand behind it in `lists`."""
 
-    noun = "unread text"
+    id: str
+    source: InstanceOf[Source]
     lists: tuple[str, ...]
     why: str
 
@@ -235,18 +268,22 @@ class Column(NamedTuple):
     words: str
 
 
-Schema = dict[str, dict[str, Column]]
-SCHEMA: Schema = {
-    kind: {
-        name: Column(field.metadata[0], type(None) in get_args(field.annotation), field.description or name)
-        for name, field in model.model_fields.items()
-        if field.metadata
+def _columns(record: type[Record]) -> dict[str, Column]:
+    facts = {name: get_args(hint) for name, hint in record.__annotations__.items()}
+    return {
+        name: Column(hint[1], type(None) in get_args(hint[0]), hint[2])
+        for name, hint in facts.items()
+        if len(hint) == 3
     }
-    for kind, model in RECORDS.items()
-}
 
 
-class Answer(Frozen):
+Schema = dict[str, dict[str, Column]]
+SCHEMA: Schema = {kind: _columns(record) for kind, record in RECORDS.items()}
+_FACTS = {record: SCHEMA[kind] for kind, record in RECORDS.items()}
+
+
+@frozen
+class Answer:
     """What a person said one fact is, and the text that they were looking at."""
 
     fact: str
@@ -259,11 +296,10 @@ class Answer(Frozen):
     """The language model that suggested it, if one did."""
 
 
-class Case(Frozen):
+@frozen
+class Case:
     file: str
     id: str
-    digest: str = ""
-    """The SHA-256 of what it was read from."""
     deduction: Deduction
     terms: Terms
     invoice: Invoice
@@ -275,10 +311,12 @@ class Case(Frozen):
     notices: tuple[Notice, ...]
     log: tuple[Entry, ...]
     citations: tuple[Citation, ...]
+    digest: str = ""
+    """The SHA-256 of what it was read from."""
     unread: tuple[Unread, ...] = ()
-    panel: tuple[Source, ...] = ()
+    panel: tuple[InstanceOf[Source], ...] = ()
     """The desk system's match panel: compared with the facts, never used as one."""
-    picks: dict[str, str] = Field(default_factory=dict)
+    picks: dict[str, str] = field(default_factory=dict)
     """For each tie that a person settled, the record that they chose."""
     answers: tuple[Answer, ...] = ()
     stale: tuple[Answer, ...] = ()
@@ -290,10 +328,8 @@ class Case(Frozen):
     def records(self) -> Iterator[tuple[str, int, Record]]:
         return ((kind, index, record) for kind in RECORDS for index, record in enumerate(self.of_kind(kind)))
 
-    def replacing(self, **changes: Any) -> "Case":
-        return Case(**{name: getattr(self, name) for name in Case.model_fields} | changes)
-
-    def with_fact(self, kind: str, index: int, field: str, value: Value | Open | None) -> "Case":
+    def with_fact(self, kind: str, index: int, field: str, value: Value | Open | None) -> Self:
         records = list(self.of_kind(kind))
-        records[index] = records[index].model_copy(update={field: value})
-        return self.replacing(**{kind: tuple(records) if kind in LISTS else records[0]})
+        records[index] = records[index].with_fact(field, value)
+        changes: dict[str, Any] = {kind: tuple(records) if kind in LISTS else records[0]}
+        return replace(self, **changes)

@@ -95,7 +95,7 @@ def _apply(op: str, args: list[str]) -> str:
 def _load(variable: Variable, head: dict[str, str], padded: bool) -> str:
     """The expression for `variable`. The names that it uses are added to `head`."""
     role, kind, position, field = variable.origin
-    head[kind] = f"case.{kind}" + ".__pydantic_extra__" * (kind == "terms")
+    head[kind] = f"case.{kind}" + ".inputs" * (kind == "terms")
     record = f"{kind}{position}" if kind in LISTS else kind
     if kind in LISTS:
         head |= {f"n_{kind}": f"len({kind})"} if padded else {}

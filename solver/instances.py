@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from operator import itemgetter
+from operator import attrgetter
 from typing import Any
 
 from grammar.facts import LISTS, Case
@@ -76,10 +76,9 @@ class Shapes:
         self._fitted: dict[tuple[object, ...], Track] = {}
 
     def rule(self, case: Case) -> Ruling | None:
-        facts = case.__dict__
-        if facts["unread"] or facts["picks"]:
+        if case.unread or case.picks:
             return None
-        outline: tuple[Any, ...] = (facts["deduction"].type, *map(len, _lists(facts)))
+        outline: tuple[Any, ...] = (case.deduction.type, *map(len, _lists(case)))
         track = self._fitted.get(outline) or self._track(outline[0], outline[1:])
         return track.rule(case) if track else None
 
@@ -103,4 +102,4 @@ class Shapes:
         return self._seen[kind]
 
 
-_lists = itemgetter(*LISTS)
+_lists = attrgetter(*LISTS)

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from grammar.cells import pattern, read_cell
+from grammar.cells import read_cell
 from grammar.display import spelled
 from grammar.facts import Open, Type
+from grammar.prose.tokens import pattern
 from grammar.values import Calendar
 from solver.judge import Judge, decoded
 from solver.prover import UNKNOWN

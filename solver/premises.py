@@ -29,7 +29,7 @@ class Fact(NamedTuple):
         return case.of_kind(self.kind)[self.position]
 
     def value(self, case: Case) -> Value | Open | None:
-        value: Value | Open | None = getattr(self.record(case), self.field)
+        value: Value | Open | None = self.record(case).fact(self.field)
         return value.later() if isinstance(value, Open) and value.later else value
 
 

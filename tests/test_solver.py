@@ -1,5 +1,6 @@
 """The solver against the plain rulebook, on true records."""
 
+from dataclasses import replace
 from random import Random
 
 from hypothesis import assume, given, settings
@@ -70,7 +71,12 @@ def test_hiding_a_fact_gives_the_same_outcome_or_a_question_on_it(seed, data):
         assert outcome(after)[:5] == outcome(CHECKER.decide(case))[:5]
     else:
         asked = {question.id for question in after.questions}
-        already_open = {f"{r.id}.{field}" for *_, r in case.records() for field, value in r if isinstance(value, Open)}
+        already_open = {
+            f"{r.id}.{field}"
+            for *_, r in case.records()
+            for field, value in r.facts().items()
+            if isinstance(value, Open)
+        }
         assert asked - already_open == {f"{fact.record(case).id}.{fact.field}"}
         assert before.row.decision in {possible.decision for possible in after.possible}
 
@@ -78,8 +84,8 @@ def test_hiding_a_fact_gives_the_same_outcome_or_a_question_on_it(seed, data):
 @given(seeds)
 def test_the_order_of_records_changes_nothing(seed):
     case = facts_of(truth(seed))
-    shuffled = case.replacing(
-        **{kind: tuple(Random(seed).sample(case.of_kind(kind), len(case.of_kind(kind)))) for kind in LISTS}
+    shuffled = replace(
+        case, **{kind: tuple(Random(seed).sample(case.of_kind(kind), len(case.of_kind(kind)))) for kind in LISTS}
     )
     one, other = CHECKER.decide(case), CHECKER.decide(shuffled)
     assert (outcome(one), one.readings) == (outcome(other), other.readings)

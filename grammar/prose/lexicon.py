@@ -1,9 +1,8 @@
 """Looks words and set phrases up in a lexicon file."""
 
-import re
 import tomllib
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -19,11 +18,12 @@ _OBJECTS = {"it", "them", "this", "em"} | {
     f"{a} {b}" for a in ("the", "this") for b in ("notice", "amendment", "offer", "change", "shortage", "date", "start")
 }
 """In `took it back`, an object splits a set phrase."""
+_OBJECT_STARTS = {phrase.split()[0] for phrase in _OBJECTS}
 _ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen""".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 NUMERALS = {word: n for n, word in enumerate(_ONES)} | {word: n * 10 for n, word in enumerate(_TENS, 2)}
-_WORD = re.compile(r"[^ -]+")
+_NUMBER_WORDS = {*NUMERALS, "dozen", "hundred"}
 
 
 class Entry(NamedTuple):
@@ -34,6 +34,10 @@ class Entry(NamedTuple):
     value: int | None
     start: int
     end: int
+
+
+_entry = partial(tuple.__new__, Entry)
+"""Makes an `Entry` without the Python call that its own constructor costs."""
 
 
 class Lexicon:
@@ -48,6 +52,8 @@ class Lexicon:
         self._prefixes = {phrase[:i] for phrase in classes if "_" in phrase for i, c in enumerate(phrase) if c == "_"}
         self._parts = {part for phrase in classes for part in phrase.split("_")}
         self._forms = lru_cache(maxsize=20_000)(self._find_forms)
+        self._alone = lru_cache(maxsize=20_000)(self._classify)
+        self._goes_on = lru_cache(maxsize=20_000)(self._may_go_on)
         self.split = lru_cache(maxsize=8192)(self._split)
 
     def _find_forms(self, word: str) -> tuple[str, ...]:
@@ -64,31 +70,44 @@ class Lexicon:
         )
         return word, *islice(found, 1)
 
+    def _classify(self, word: str) -> tuple[Tags, bool]:
+        """The classes of `word` on its own, and whether it can start a set phrase or a number."""
+        forms = self._forms(word)
+        tags = frozenset().union(*(self._tags.get(form, ()) for form in forms))
+        if not tags and word[0].isdigit():
+            tags = PLAIN if word in ("1st", "2nd", "3rd") else self._tags.get("tenth", PLAIN)
+        elif not tags:
+            tags = PLAIN if word.endswith("ly") and word[:-2] in self._tags else UNKNOWN
+        return tags, word in _NUMBER_WORDS or not self._prefixes.isdisjoint(forms)
+
+    def _may_go_on(self, word: str, following: str) -> bool:
+        pairs = [f"{a}_{b}" for a in self._forms(word) for b in self._forms(following)]
+        return following in _OBJECT_STARTS or any(pair in self._tags or pair in self._prefixes for pair in pairs)
+
     def _split(self, run: str) -> tuple[Entry, ...]:
-        found = list(_WORD.finditer(run.lower()))
-        words = [match[0] for match in found]
-        entries, at = [], 0
+        words = run.lower().replace("-", " ").rstrip().split(" ")
+        entries, at, start = [], 0, 0
         while at < len(words):
-            value, length = _numeral(words, at)
-            tags = COUNT
-            phrases = list(self._phrases(words, at, ""))
-            longest = max((end for end, _ in phrases), default=at) - at
-            if longest >= length:
-                value, length = None, longest or 1
-                tags = frozenset().union(*(tags for end, tags in phrases if end == at + longest)) or UNKNOWN
-                if tags is UNKNOWN and (
-                    words[at][0].isdigit() or words[at].endswith("ly") and words[at][:-2] in self._tags
-                ):
-                    tags = (
-                        self._tags.get("tenth", PLAIN)
-                        if words[at][0].isdigit() and words[at] not in ("1st", "2nd", "3rd")
-                        else PLAIN
-                    )
-            entries.append(
-                Entry(" ".join(words[at : at + length]), tags, value, found[at].start(), found[at + length - 1].end())
-            )
-            at += length
+            text, value, length = words[at], None, 1
+            if text:
+                tags, starts = self._alone(text)
+                if starts and (text in _NUMBER_WORDS or (at + 1 < len(words) and self._goes_on(text, words[at + 1]))):
+                    length, tags, value = self._longest(words, at) or (1, tags, None)
+                    text = " ".join(words[at : at + length])
+                entries.append(_entry((text, tags, value, start, start + len(text))))
+            at, start = at + length, start + len(text) + 1
         return tuple(entries)
+
+    def _longest(self, words: list[str], at: int) -> tuple[int, Tags, int | None] | None:
+        """The length, classes and value of the longest set phrase or number that starts at `at`."""
+        value, length = _numeral(words, at)
+        phrases = list(self._phrases(words, at, ""))
+        longest = max([end - at for end, _ in phrases], default=0)
+        if length > longest:
+            return length, COUNT, value
+        if longest > 1:
+            return longest, frozenset().union(*[tags for end, tags in phrases if end == at + longest]), None
+        return None
 
     def _phrases(self, words: list[str], at: int, before: str) -> Iterator[tuple[int, Tags]]:
         for form in self._forms(words[at]):
@@ -108,7 +127,7 @@ class Lexicon:
 
 def _numeral(words: list[str], start: int) -> tuple[int | None, int]:
     """The number that is spelled out at `start`, and how many words it takes."""
-    if words[start] not in NUMERALS and words[start] not in ("dozen", "hundred"):
+    if words[start] not in _NUMBER_WORDS:
         return None, 0
     total, at, room = 0, start, 100
     while at < len(words):

@@ -1,19 +1,17 @@
 """Parses free text into clauses of classed words, and finds the cue that gives a value its role."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache
 from typing import Any
 
-from lark import Lark, Token, Transformer
-
-from grammar import parsers
 from grammar.facts import Open
-from grammar.prose.lexicon import Lexicon, Tags, lexicon
+from grammar.prose.lexicon import Tags, lexicon
+from grammar.prose.names import Names
+from grammar.prose.tokens import scanner
 from grammar.values import Calendar, cents, whole
 
-PLAIN_PUNCTUATION = str.maketrans("‘’‚“”„–—−‑‐\u00a0\u202f\u2009×", "'''\"\"\"-----   x")
+PLAIN_PUNCTUATION = str.maketrans("‘’‚“”„–—−‑‐\u00a0\u202f\u2009×İ", "'''\"\"\"-----   xI")
 _KINDS = {"DAY": "date", "SUM": "money", "CODE": "id", "COUNT": "count", "FIGURE": "figure", "TIME": "time"}
 _TAGS = {kind: frozenset([kind]) for kind in [*_KINDS.values(), "product", "name"]}
 _SPOKEN_MARKS = {
@@ -27,7 +25,9 @@ _SPOKEN_MARKS = {
     "→": "to",
     ">=": "from",
 }
+_MARKS = {"[": "(", "]": ")", "=": ":"}
 _FLAGS = {"N": "no", "Y": "yes", "FALSE": "no", "false": "no", "NULL": "none", "null": "none"}
+_NO_TAGS: Tags = frozenset()
 _FUNCTION = frozenset(["small", "exact", "plain", "joint", "of", "to", "by", "from", "according", "old"])
 _NOMINAL = frozenset(["product", "count", "item", "unit", "name", "buyer", "seller", "we", "id"])
 
@@ -36,46 +36,38 @@ class Group(list["Word"]):
     """A clause, a segment between semicolons or bars, or a sentence."""
 
     __slots__ = ("_tags",)
+    _tags: Tags | None
 
     @property
     def tags(self) -> Tags:
-        try:
-            return self._tags
-        except AttributeError:
-            self._tags: Tags = frozenset().union(*[word.tags for word in self])
-            return self._tags
+        tags: Tags | None = getattr(self, "_tags", None)
+        if tags is None:
+            tags = self._tags = _NO_TAGS.union(*[word.tags for word in self])
+        return tags
 
     def has(self, *tags: str) -> bool:
-        return not self.tags.isdisjoint(tags)
+        return not (getattr(self, "_tags", None) or self.tags).isdisjoint(tags)
 
     def find(self, *tags: str) -> list["Word"]:
-        return [word for word in self if not word.tags.isdisjoint(tags)]
+        if (getattr(self, "_tags", None) or self.tags).isdisjoint(tags):
+            return []
+        if len(tags) == 1:
+            [tag] = tags
+            return [word for word in self if tag in word.tags]
+        wanted = frozenset(tags)
+        return [word for word in self if not wanted.isdisjoint(word.tags)]
 
     def says(self, *texts: str) -> bool:
         return any(word.text in texts for word in self)
 
     def changed(self) -> None:
-        if hasattr(self, "_tags"):
-            del self._tags
+        self._tags = None
 
 
 class Word:
     """A word, a set phrase or a value. `mark` is the punctuation just before it."""
 
-    __slots__ = (
-        "at",
-        "clause",
-        "end",
-        "mark",
-        "passage",
-        "segment",
-        "sentence",
-        "start",
-        "tags",
-        "text",
-        "used",
-        "value",
-    )
+    __slots__ = "at clause end mark passage segment sentence start tags text used value".split()
     at: int
     clause: Group
     segment: Group
@@ -83,7 +75,8 @@ class Word:
     passage: "Passage"
 
     def __init__(self, text: str, tags: Tags, value: Any, start: int, end: int, mark: str = "") -> None:
-        self.text, self.tags, self.value, self.start, self.end, self.mark = text, tags, value, start, end, mark
+        self.text, self.tags, self.value = text, tags, value
+        self.start, self.end, self.mark = start, end, mark
         self.used = False
 
     def __repr__(self) -> str:
@@ -93,9 +86,10 @@ class Word:
         return not self.tags.isdisjoint(tags)
 
     def retag(self, add: Iterable[str] = (), remove: Iterable[str] = ()) -> None:
-        self.tags = self.tags.difference(remove).union(add)
-        for group in (self.clause, self.segment, self.sentence, self.passage):
-            group.changed()
+        if (tags := self.tags.difference(remove).union(add)) != self.tags:
+            self.tags = tags
+            for group in (self.clause, self.segment, self.sentence, self.passage):
+                group.changed()
 
     def step(self, offset: int) -> "Word":
         """A neighbour in the same segment, or an empty word."""
@@ -105,10 +99,12 @@ class Word:
 
     def before(self, *stop: str) -> list["Word"]:
         """The words before this one in its clause, nearest first, as far as one that has a tag in `stop`."""
-        return _until(self.clause[: self.clause.index(self)][::-1], stop)
+        words = self.clause[: self.clause.index(self)][::-1]
+        return _until(words, stop) if stop else words
 
     def after(self, *stop: str) -> list["Word"]:
-        return _until(self.clause[self.clause.index(self) + 1 :], stop)
+        words = self.clause[self.clause.index(self) + 1 :]
+        return _until(words, stop) if stop else words
 
     def follows(self, reach: int, *tags: str) -> bool:
         """One of the `reach` words before it in its clause, small words apart, has one of `tags`."""
@@ -123,7 +119,7 @@ NO_WORD.at, NO_WORD.clause, NO_WORD.segment, NO_WORD.sentence = -1, Group([NO_WO
 
 
 def _until(words: list[Word], stop: tuple[str, ...]) -> list[Word]:
-    for count, word in enumerate(words if stop else ()):
+    for count, word in enumerate(words):
         if not word.tags.isdisjoint(stop):
             return words[:count]
     return words
@@ -152,8 +148,7 @@ class Setting:
 
     calendar: Calendar = field(default_factory=Calendar)
     items: frozenset[str] = frozenset()
-    names: Mapping[str, list[tuple[list[str], Tags, str]]] = field(default_factory=dict)
-    """For each word that can start a name: the name's words, its tags and its value."""
+    names: Names = field(default_factory=Names)
 
 
 class Passage(Group):
@@ -166,95 +161,92 @@ class Passage(Group):
         self.clauses: list[Group] = []
         self.segments: list[Group] = []
         self.sentences: list[Group] = []
-        known = lexicon(words)
-        sentences: Any = parser().parse(text if text.isascii() else text.translate(PLAIN_PUNCTUATION))
-        for segments in sentences:
-            sentence = Group()
-            for tokens in segments:
-                if segment := Group(_named(list(_words(tokens, setting, known)), setting)):
-                    self._add(segment, sentence)
-            if sentence:
-                self.sentences.append(sentence)
+        plain = text if text.isascii() else text.translate(PLAIN_PUNCTUATION)
+        split = lexicon(words).split
+        segment, sentence, mark = Group(), Group(), ""
+        for token in scanner().finditer(plain.lower()):
+            kind, run, at = token.lastgroup, token[0], token.start()
+            if kind == "MARK" and run.rstrip() in _SPOKEN_MARKS:
+                kind, run = "WORDS", _SPOKEN_MARKS[run.rstrip()]
+            elif kind == "WORDS" and mark == ":":
+                run = _FLAGS.get(plain[at : token.end()].rstrip(), run)
+            if kind == "WORDS":
+                for spelling, tags, value, start, end in split(run):
+                    segment.append(Word(spelling, tags, value, at + start, at + end, mark))
+                    mark = ""
+            elif kind == "MARK":
+                # A hyphen with no space after it joins, or is a minus sign; any other dash separates.
+                mark += "~" if run == "-" else _MARKS.get(run.rstrip(), run.rstrip()[:1])
+            elif kind in _KINDS:
+                segment.append(_value(plain[at : token.end()].rstrip(), _KINDS[kind], at, mark, setting))
+                mark = ""
+            else:
+                self._add(segment, sentence, setting.names)
+                segment, sentence, mark = Group(), Group() if kind == "STOP" else sentence, ""
+        self._add(segment, sentence, setting.names)
 
-    def _add(self, segment: Group, sentence: Group) -> None:
+    def _add(self, segment: Group, sentence: Group, names: Names) -> None:
+        """Cuts `segment` into clauses, and gives each word its place."""
+        if not segment:
+            return
+        _join_names(segment, names)
         clause: Group | None = None
         outer: Group | None = None
-        for i, word in enumerate(segment):
-            mark = word.mark
-            if mark and mark != ":" and mark != "#":
+        start = len(self)
+        for at, word in enumerate(segment, start):
+            if mark := word.mark:
                 if ")" in mark:
                     clause, outer = outer, None
                 if "(" in mark:
                     clause, outer = None, clause
-                elif "," in mark or "-" in mark:
+                elif (
+                    "," in mark or "-" in mark or mark == ":" and clause and len(clause) > 4 and word.has("small", "we")
+                ):
                     clause = None
-            if (
-                "joint" in word.tags
-                and not (word.text == "and" and _joins_names(segment, i))
-                or mark == ":"
-                and clause
-                and len(clause) > 4
-                and word.has("small", "we")
-            ):
-                clause = None
-            if clause is None:
+            if clause is None or ("joint" in word.tags and not _lists_names(segment, at - start)):
                 self.clauses.append(clause := Group())
             clause.append(word)
-            word.at, word.clause, word.segment, word.sentence, word.passage = len(self), clause, segment, sentence, self
-            self.append(word)
+            word.at, word.clause, word.passage = at, clause, self
+            word.segment, word.sentence = segment, sentence
+        if not sentence:
+            self.sentences.append(sentence)
         sentence += segment
         self.segments.append(segment)
+        self.extend(segment)
 
     def quote(self, words: list[Word]) -> str:
         return f"`{self.text[words[0].start : words[-1].end]}`"
 
 
-def _joins_names(segment: Group, at: int) -> bool:
-    following = [word for word in segment[at + 1 : at + 3] if word.text != "the"][:1]
-    return at > 0 and any_has(following, *_NOMINAL) and segment[at - 1].has(*_NOMINAL)
+def _lists_names(segment: Group, at: int) -> bool:
+    """The word at `at` is an `and` between two things, and not between two clauses."""
+    if segment[at].text != "and" or not at or not segment[at - 1].has(*_NOMINAL):
+        return False
+    return any_has([word for word in segment[at + 1 : at + 3] if word.text != "the"][:1], *_NOMINAL)
 
 
-def _words(tokens: list[Token], setting: Setting, known: Lexicon) -> Iterator[Word]:
-    mark = ""
-    for token in tokens:
-        kind, text, start = token.type, token.rstrip(), token.start_pos or 0
-        if kind == "MARK":
-            if text in _SPOKEN_MARKS:
-                kind, text = "WORDS", _SPOKEN_MARKS[text]
-            else:
-                # A hyphen with no space after it joins, or is a minus sign; any other dash separates.
-                mark += "~" if token == "-" else {"[": "(", "]": ")", "=": ":"}.get(text, text[:1])
-                continue
-        if kind == "WORDS":
-            for entry in known.split(_FLAGS.get(text, text) if mark == ":" else text):
-                yield Word(entry.text, entry.tags, entry.value, start + entry.start, start + entry.end, mark)
-                mark = ""
-            continue
-        kind = _KINDS[kind]
-        value: str | int | date | Open = text.upper()
-        if value in setting.items:
-            kind = "product"
-        elif kind == "date":
-            value = setting.calendar.read(text)
-        elif kind in ("count", "money"):
-            value = whole(text) if kind == "count" else cents(text)
-            kind = "figure" if isinstance(value, Open) else kind
-        yield Word(text, _TAGS[kind], value, start, start + len(text), mark)
-        mark = ""
+def _value(text: str, kind: str, start: int, mark: str, setting: Setting) -> Word:
+    value: str | int | date | Open = text.upper()
+    if value in setting.items:
+        kind = "product"
+    elif kind == "date":
+        value = setting.calendar.read(text)
+    elif kind in ("count", "money"):
+        value = whole(text) if kind == "count" else cents(text)
+        kind = "figure" if isinstance(value, Open) else kind
+    return Word(text, _TAGS[kind], value, start, start + len(text), mark)
 
 
-def _named(words: list[Word], setting: Setting) -> list[Word]:
+def _join_names(words: list[Word], names: Names) -> None:
     """Makes one word of each name of a product or a party."""
-    at = 0
-    while at < len(words):
-        word = words[at]
-        for name, tags, value in setting.names.get(word.text.removesuffix("'s"), ()):
-            run = words[at : at + len(name)]
-            if [part.text.removesuffix("'s") for part in run] == name:
-                words[at : at + len(name)] = [Word(" ".join(name), tags, value, word.start, run[-1].end, word.mark)]
-                break
-        at += 1
-    return words
+    starts = names.starts
+    for at, word in enumerate(words):
+        if word.text in starts:
+            for name, tags, value in names.starting(word.text.removesuffix("'s")):
+                run = words[at : at + len(name)]
+                if tuple([part.text.removesuffix("'s") for part in run]) == name:
+                    words[at : at + len(name)] = [Word(" ".join(name), tags, value, word.start, run[-1].end, word.mark)]
+                    break
 
 
 def cue(value: Word, kind: str, *tags: str) -> Word:
@@ -291,15 +283,3 @@ def cue(value: Word, kind: str, *tags: str) -> Word:
                 if word.clause is not value.clause and word.has(*tags):
                     return word
     return NO_WORD
-
-
-class _Lists(Transformer[Token, Any]):
-    def start(self, children: list[Any]) -> list[Any]:
-        return children
-
-    sentence = segment = start
-
-
-@cache
-def parser() -> Lark:
-    return parsers.build("prose/prose.lark", transformer=_Lists())

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from grammar.diagnostic import CttError, Span, suggest
-from grammar.facts import LISTS, SINGLES, UNCITABLE, Terms, Type
+from grammar.facts import LISTS, SINGLES, UNCITABLE, Type
 from grammar.rules.sorts import Scope, Typer
 from grammar.rules.syntax import ASK, DECISIONS, DENIALS, DENY_PARTIAL, HOLD, NONE, Expr, Row, Rules, Sentence, Theorem
 
@@ -51,10 +51,10 @@ def check_rules(rules: Rules) -> Typer:
 
 
 def _declarations(rules: Rules) -> None:
-    taken = {*SINGLES, *LISTS, "outcome"}
-    declared = [(name, item.span, {*dir(Terms), *Terms.model_fields}) for name, item in rules.inputs.items()]
-    for name, span, reserved in declared + [(name, let.span, set()) for name, let in rules.lets.items()]:
-        if name in taken or name in reserved:
+    taken = {*SINGLES, *LISTS, "outcome", "id"}
+    declared = [(name, item.span) for name, item in rules.inputs.items()]
+    for name, span in declared + [(name, let.span) for name, let in rules.lets.items()]:
+        if name in taken:
             raise CttError(f"`{name}` already has a meaning", span, "choose another name")
         taken.add(name)
     if not rules.rows:

@@ -10,9 +10,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from grammar.cells import pattern, read_cell
+from grammar.cells import read_cell
 from grammar.diagnostic import CttError, Span
 from grammar.facts import SCHEMA, Open, Source, Type
+from grammar.prose.tokens import pattern
 from grammar.rules.syntax import Rules
 from grammar.tables.columns import TABLES, Mapping, columns_of, labels_of
 from grammar.tables.sheets import Rows, is_total, label, sheets
