@@ -75,8 +75,9 @@ class Checker:
     def parcels(self, paths: Iterable[Place]) -> Iterator[Parcel]:
         return map(self.fetcher(), self.locate(paths))
 
-    def unpack(self, parcel: Parcel) -> Case:
-        return inputs.unpack(parcel, Form(self.policy.rules, self.date_order, parcel.answers, self._own_terms_only))
+    def unpack(self, parcel: Parcel, lazy: bool = False) -> Case:
+        form = Form(self.policy.rules, self.date_order, parcel.answers, self._own_terms_only, lazy)
+        return inputs.unpack(parcel, form)
 
     def read(self, case: CaseOrPath, id: str | None = None) -> Case:
         """The facts of one case. `id` picks it out of a folder or a set of tables."""
@@ -122,7 +123,7 @@ class Checker:
 
     def _decide_parcel(self, parcel: Parcel, packets: bool) -> Decision:
         try:
-            case = self.unpack(parcel)
+            case = self.unpack(parcel, lazy=not packets)
         except CttError as error:
             return unreadable(error, self.policy, parcel.case)
         decision = decision_of(self.ruling(case, batch=True), self.policy)
@@ -198,7 +199,7 @@ class Checker:
 
     def _audit_task(self, task: Task, reasons: bool) -> Audited:
         try:
-            case = self.unpack(task.parcel)
+            case = self.unpack(task.parcel, lazy=not task.entry.cells.get("letter_body"))
         except CttError as error:
             number = str(task.entry.cells.get("case") or task.parcel.case)
             return Audited(Verdict(unreadable(error, self.policy, number)), task.entry.row, note=task.note)

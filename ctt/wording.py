@@ -154,7 +154,7 @@ class Facts:
         named = {other.value for other in word.sentence.find("id")}
         for kinds in (("promotions", "amendments"), ("notices",), ("deliveries",)):
             records = [record for kind in kinds for record in self.ruling.judge.case.of_kind(kind)]
-            holders = {record.id for record in records if value in vars(record).values()}
+            holders = {record.id for record in records if value in record.facts().values()}
             stated = [record for record in records if record.id in named]
             # An amendment leaves the confirmation's other values in force.
             if holders and stated and named.isdisjoint(holders) and not any(isinstance(r, Amendment) for r in stated):

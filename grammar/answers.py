@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from grammar.cells import ABSENT, read_cell
+from grammar.draft import Sketch
 from grammar.facts import Answer, Case, Column, Open, Source, Type, Value
 from grammar.prose.phrases import Passage, Setting
 from grammar.values import Calendar
@@ -50,12 +51,12 @@ class Answers:
             return answer
         return None
 
-    def settle(
-        self, id: str, fields: dict[str, Any], columns: dict[str, Column], source: Source, sources: dict[str, Source]
-    ) -> None:
-        for name, column in columns.items() if self.latest else ():
-            if answer := self.take(f"{id}.{name}", sources.get(name, source)):
-                fields[name] = read_answer(answer.value, column)
+    def settled(self, sketch: Sketch, fields: dict[str, Any], columns: dict[str, Column]) -> dict[str, Any]:
+        """`fields`, with the answers on this record in place of what was read."""
+        if not self.latest:
+            return fields
+        answers = {name: self.take(f"{sketch.id}.{name}", sketch.source_of(name)) for name in columns}
+        return fields | {name: read_answer(answer.value, columns[name]) for name, answer in answers.items() if answer}
 
     def finish(self, case: Case) -> Case:
         """Sets aside the unread text and breaks the ties that were answered, and records which answers applied."""

@@ -2,31 +2,49 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Iterable
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 from grammar.answers import Answers
-from grammar.cells import ABSENT, read_cell
+from grammar.cells import NOT_GIVEN, read_cell, read_cells
 from grammar.diagnostic import CttError, Span
 from grammar.draft import Draft, Form, Sketch
-from grammar.facts import LISTS, RECORDS, SCHEMA, Case, Column, Open, Source, Terms, Type, one_of
+from grammar.facts import (
+    LISTS,
+    RECORDS,
+    SCHEMA,
+    Backup,
+    Case,
+    Citation,
+    Invoice,
+    Line,
+    Open,
+    Source,
+    Terms,
+    one_of,
+    put_off,
+)  # fmt: skip
 from grammar.prose.allowance import NOTHING, read_allowance
 from grammar.prose.amendment import read_amendment
 from grammar.prose.backup import Surroundings, read_backup
 from grammar.prose.correspondence import read_entry
 from grammar.prose.heard import Load
+from grammar.prose.mentions import account_for_ids, speaks_of_others
 from grammar.prose.names import names_of
 from grammar.prose.notation import read_notation
 from grammar.prose.notice import read_notice
 from grammar.prose.phrases import Passage, Setting
 from grammar.prose.tokens import pattern
+from grammar.rules.syntax import Rules
 from grammar.sense import open_the_impossible
 from grammar.values import Calendar
 
-_NOT_GIVEN = Open("it is not given")
-_NAMES = ("customer", "analyst", "case", "type")
-"""Text that is not an id or a code, and so keeps its letter case."""
+Fields = dict[str, Any]
+_BLANK = {kind: dict.fromkeys(columns, NOT_GIVEN) for kind, columns in SCHEMA.items()}
 _ACCOUNT = re.compile(r",?\s+\(?acc(?:oun)?t\b.*", re.I)
+_ITEM_GAP = re.compile(r"(?:\s*[,;&]\s*|\s+)(?:AND\s+)?")
 
 
 def assemble(draft: Draft, form: Form) -> Case:
@@ -37,244 +55,215 @@ def assemble(draft: Draft, form: Form) -> Case:
     return _Assembly(draft, form).case()
 
 
+@lru_cache(maxsize=256)
 def _plain(text: str) -> str:
     return "".join(filter(str.isalnum, text.lower()))
+
+
+@lru_cache(maxsize=256)
+def _type_called(text: str, rules: Rules) -> str:
+    types = (type for type, names in rules.types.items() if _plain(text) in map(_plain, (type, *names)))
+    return next(types, text.upper())
+
+
+def _distinct(kind: str, sketches: list[Sketch]) -> list[Sketch]:
+    if not sketches and kind not in LISTS:
+        return [Sketch(kind, Source(0, f"(no {RECORDS[kind].noun})"))]
+    return list({(s.id, tuple(s.cells.items()), s.prose): s for s in reversed(sketches)}.values())[::-1]
 
 
 class _Assembly:
     """Records are read in the order in which later ones need earlier ones."""
 
     def __init__(self, draft: Draft, form: Form) -> None:
-        self.draft, self.rules = draft, form.rules
+        self.draft, self.rules, self.lazy = draft, form.rules, form.lazy
         self.answers = Answers(form.answers.get(draft.id, ()))
         self.calendar = Calendar(draft.orders)
-        self.sketches = {kind: self._distinct(kind) for kind in RECORDS}
-        ids = Counter(sketch.id for sketches in self.sketches.values() for sketch in sketches)
-        self.ids = frozenset(ids)
-        for kind, sketches in self.sketches.items() if ids.total() > len(ids) else ():
-            for sketch in sketches:
-                if ids[sketch.id] > 1 and kind in LISTS:
-                    draft.leave_unread(sketch.source, f"{sketch.id} is the id of two different records", kind)
+        self.sketches = draft.sketches
+        ids = [sketch.id for sketches in self.sketches.values() for sketch in sketches]
+        self.ids = set(ids)
+        if len(ids) > len(self.ids) or not (
+            self.sketches["invoice"] and self.sketches["backup"] and self.sketches["terms"]
+        ):
+            self._put_in_order()
 
-    def _distinct(self, kind: str) -> list[Sketch]:
-        sketches = self.draft.sketches[kind]
-        if len(sketches) > 1:
-            return list({(s.id, tuple(s.cells.items()), s.prose): s for s in reversed(sketches)}.values())[::-1]
-        return sketches or ([] if kind in LISTS else [Sketch(kind, Source(0, f"(no {RECORDS[kind].noun})"))])
+    def _put_in_order(self) -> None:
+        """Drops a record that is given twice, and stands a blank in for one that every case has."""
+        self.sketches = {kind: _distinct(kind, sketches) for kind, sketches in self.sketches.items()}
+        ids = Counter(sketch.id for sketches in self.sketches.values() for sketch in sketches)
+        for kind in LISTS:
+            for sketch in self.sketches[kind]:
+                if ids[sketch.id] > 1:
+                    self.draft.leave_unread(sketch.source, f"{sketch.id} is the id of two different records", kind)
 
     def case(self) -> Case:
-        [header], [bill], [claim] = (self.sketches[kind] for kind in ("deduction", "invoice", "backup"))
-        invoice = self._record("invoice", bill, self._cells("invoice", bill))
-        self.calendar = Calendar(self.draft.orders, invoice.dated if isinstance(invoice.dated, date) else None)
+        draft, sketches = self.draft, self.sketches
+        [header], [bill], [claim] = sketches["deduction"], sketches["invoice"], sketches["backup"]
+        invoice = self._record("invoice", bill)
+        self.calendar = Calendar(draft.orders, invoice.dated if isinstance(invoice.dated, date) else None)
         deduction = self._header(header)
-        self.setting = Setting(self.calendar)
-        lines = [self._line(sketch) for sketch in self.sketches["lines"]]
-        items = tuple((line.item, line.name) for line in lines if isinstance(line.item, str))
-        customer = deduction["customer"] if isinstance(deduction["customer"], str) else ""
-        names = names_of(items, customer, tuple(self.rules.desk))
-        self.setting = Setting(self.calendar, frozenset(item for item, _ in items if len(item) > 2), names)
-        heads = [self._cells("deliveries", sketch) for sketch in self.sketches["deliveries"]]
+        lines = tuple([self._line(sketch) for sketch in sketches["lines"]])
+        self.setting = self._setting(lines, deduction["customer"])
+        heads = [read_cells("deliveries", sketch.cells, self.calendar) for sketch in sketches["deliveries"]]
         backup, citations, invoices = self._backup(claim, deduction, invoice, lines, heads)
-        self._compare(header, deduction, claim, [invoice.id] if bill.cells else [], invoices)
-        promotions = [self._promotion(sketch, backup.item) for sketch in self.sketches["promotions"]]
-        confirmed = {promotion.id: promotion for promotion in promotions}
-        texts = [sketch.prose for sketch in self.sketches["amendments"] if sketch.prose]
-        pairs = zip(self.sketches["deliveries"], heads, strict=True)
+        _compare(header, deduction, claim, [invoice.id] if bill.cells else [], invoices)
+        promotions = tuple([self._promotion(sketch, backup.item) for sketch in sketches["promotions"]])
+        deliveries = zip(sketches["deliveries"], heads, strict=True)
         case = Case(
-            file=self.draft.file,
-            id=self.draft.id,
-            digest=self.draft.digest,
-            deduction=self._record("deduction", header, deduction),
-            terms=self._terms(self.sketches["terms"][0]),
-            invoice=invoice,
-            backup=backup,
-            lines=tuple(lines),
-            deliveries=tuple(self._delivery(sketch, head, backup.item, lines) for sketch, head in pairs),
-            promotions=tuple(promotions),
-            amendments=tuple(
-                self._from_prose("amendments", s, read_amendment, confirmed, texts) for s in self.sketches["amendments"]
-            ),
-            notices=tuple(self._from_prose("notices", sketch, read_notice) for sketch in self.sketches["notices"]),
-            log=tuple(self._from_prose("log", sketch, read_entry) for sketch in self.sketches["log"]),
-            citations=citations,
-            unread=tuple(self.draft.unread),
-            panel=self.draft.panel,
+            draft.file,
+            draft.id,
+            self._made("deduction", header, deduction),
+            self._terms(sketches["terms"][0]),
+            invoice,
+            backup,
+            lines,
+            tuple([self._delivery(sketch, head, backup.item, lines) for sketch, head in deliveries]),
+            promotions,
+            tuple([self._amendment(sketch, promotions) for sketch in sketches["amendments"]]),
+            tuple([self._from_prose("notices", sketch, read_notice) for sketch in sketches["notices"]]),
+            tuple([self._entry(sketch) for sketch in sketches["log"]]),
+            citations,
+            draft.digest,
+            tuple(draft.unread),
+            draft.panel,
         )
         return self.answers.finish(open_the_impossible(case, self.answers.applied))
 
-    def _cells(self, kind: str, sketch: Sketch) -> dict[str, Any]:
-        fields: dict[str, Any] = {}
-        columns = SCHEMA[kind]
-        for name, text in sketch.cells.items():
-            column = columns.get(name)
-            if column is None:
-                continue
-            if isinstance(text, Open):
-                fields[name] = text
-            elif column.optional and text.lower() in ABSENT:
-                fields[name] = None
-            elif column.type is Type.TEXT and text and name not in _NAMES:
-                fields[name] = (
-                    text.upper() if " " not in text or name == "reference" else Open(f"`{text}` is not one id")
-                )
-            else:
-                fields[name] = read_cell(text, column.type, self.calendar)
-        return fields
+    def _setting(self, lines: Iterable[Line], customer: str | Open) -> Setting:
+        items = [(line.item, line.name) for line in lines if isinstance(line.item, str)]
+        names = names_of(items, customer if isinstance(customer, str) else "", self.rules.desk)
+        return Setting(self.calendar, frozenset([item for item, _ in items if len(item) > 2]), names)
 
-    def _record(
-        self, kind: str, sketch: Sketch, fields: dict[str, Any], columns: dict[str, Column] | None = None
-    ) -> Any:
-        columns = columns or SCHEMA[kind]
-        fields = dict.fromkeys(columns, _NOT_GIVEN) | fields
-        self.answers.settle(sketch.id, fields, columns, sketch.source, sketch.sources)
-        if (
-            sketch.afterword
-            and kind != "log"
-            and any(
-                isinstance(v, Open) and "understood" in v.why or isinstance(v, Open) and kind == "promotions"
-                for v in fields.values()
-            )
-        ):
-            line = Source(sketch.afterword.line, sketch.afterword.text.strip())
-            self.draft.leave_unread(
-                line,
-                "this line was not understood",
-                *(("promotions", "amendments") if kind in ("promotions", "amendments") else (kind,)),
-            )
-        return RECORDS[kind](id=sketch.id, source=sketch.source, sources=sketch.sources, prose=sketch.prose, **fields)
+    def _record(self, kind: str, sketch: Sketch, from_prose: Fields | None = None) -> Any:
+        """A fact that has a cell of its own is taken from there, whatever the prose says."""
+        cells = read_cells(kind, sketch.cells, self.calendar) if sketch.cells else {}
+        return self._made(kind, sketch, from_prose | cells if from_prose else cells)
 
-    def _header(self, sketch: Sketch) -> dict[str, Any]:
-        fields = dict.fromkeys(SCHEMA["deduction"], _NOT_GIVEN) | {"analyst": None} | self._cells("deduction", sketch)
-        self.answers.settle(sketch.id, fields, SCHEMA["deduction"], sketch.source, sketch.sources)
+    def _made(self, kind: str, sketch: Sketch, fields: Fields) -> Any:
+        fields = self.answers.settled(sketch, _BLANK[kind] | fields, SCHEMA[kind])
+        if sketch.afterword and kind != "log":
+            doubts = (value for value in fields.values() if isinstance(value, Open))
+            if any(kind == "promotions" or "understood" in doubt.why for doubt in doubts):
+                lists = ("promotions", "amendments") if kind in ("promotions", "amendments") else (kind,)
+                self.draft.leave_unread(sketch.afterword, "this line was not understood", *lists)
+        return RECORDS[kind](sketch.id, sketch.source, sketch.sources, sketch.prose, **fields)
+
+    def _header(self, sketch: Sketch) -> Fields:
+        fields = _BLANK["deduction"] | {"analyst": None} | read_cells("deduction", sketch.cells, self.calendar)
+        fields = self.answers.settled(sketch, fields, SCHEMA["deduction"])
         if isinstance(fields["customer"], str):
             fields["customer"] = _ACCOUNT.sub("", fields["customer"])
         if isinstance(fields["type"], str):
-            spelled = _plain(fields["type"])
-            types = (type for type, names in self.rules.types.items() if spelled in map(_plain, (type, *names)))
-            fields["type"] = next(types, fields["type"].upper())
+            fields["type"] = _type_called(fields["type"], self.rules)
         return fields
 
-    def _compare(
-        self, header: Sketch, fields: dict[str, Any], claim: Sketch, billed: list[str], claimed: list[str]
-    ) -> None:
-        """Checks that the header, the invoice and the backup speak of one deduction."""
-        quoted = claim.cells.get("reference")
-        same_reference = (
-            not isinstance(quoted, str)
-            or not quoted
-            or isinstance(fields["reference"], Open)
-            or quoted.upper() == fields["reference"]
-        )
-        named = {*billed, *claimed} | ({fields["invoice"]} if isinstance(fields["invoice"], str) else set())
-        if "agrees" not in header.cells:
-            fields["agrees"] = same_reference and len(named) < 2
-        if billed and isinstance(fields["invoice"], str):
-            fields["invoice"] = one_of("the header and the invoice give different numbers", fields["invoice"], *billed)
-        header.sources["agrees"] = header.sources.get("invoice", header.source)
-
-    def _terms(self, sketch: Sketch) -> Any:
-        fields: dict[str, Any] = {}
+    def _terms(self, sketch: Sketch) -> Terms:
+        inputs: Fields = {}
         for name, item in self.rules.inputs.items():
-            text = sketch.cells.get(name, "")
-            fields[name] = text if isinstance(text, Open) else read_cell(text, item.type, self.calendar, item.unit)
-        columns = {name: Column(item.type, False, item.label) for name, item in self.rules.inputs.items()}
-        self.answers.settle(sketch.id, fields, columns, sketch.source, sketch.sources)
+            text = sketch.cells.get(name, NOT_GIVEN)
+            inputs[name] = text if isinstance(text, Open) else read_cell(text, item.type, self.calendar, item.unit)
+        inputs = self.answers.settled(sketch, inputs, self.rules.columns)
         for name, item in self.rules.inputs.items():
             if item.choices:
-                chosen = [choice for choice in item.choices if _plain(choice) == _plain(str(fields[name]))]
-                why = (
-                    fields[name].why
-                    if isinstance(fields[name], Open)
-                    else f"`{fields[name]}` is not one of its choices"
-                )
-                fields[name] = chosen[0] if chosen else Open(why, item.choices)
-        return Terms(sketch.id, sketch.source, sketch.sources, None, fields)
-
-    def _passage(self, text: str) -> Passage:
-        return Passage(text, self.setting)
+                inputs[name] = _choice(inputs[name], item.choices)
+        return Terms(sketch.id, sketch.source, sketch.sources, None, inputs)
 
     def _line(self, sketch: Sketch) -> Any:
-        fields: dict[str, Any] = {"name": str(sketch.cells.get("name", ""))}
+        credit: Fields = {}
         if sketch.prose is not None and sketch.prose.lower().rstrip(".") in NOTHING:
-            fields |= {"off_rate": None, "off_promotion": None}
+            credit = {"off_rate": None, "off_promotion": None}
         elif sketch.prose is not None:
-            fields |= read_allowance(self._passage(sketch.prose))
-        return self._record("lines", sketch, fields | self._cells("lines", sketch))
+            credit = read_allowance(Passage(sketch.prose, Setting(self.calendar)))
+        return self._record("lines", sketch, {"name": str(sketch.cells.get("name", "")), **credit})
 
     def _backup(
-        self, sketch: Sketch, deduction: dict[str, Any], invoice: Any, lines: list[Any], heads: list[dict[str, Any]]
-    ) -> tuple[Any, tuple[Any, ...], list[str]]:
-        cells = self._cells("backup", sketch)
-        self.answers.settle(sketch.id, cells, SCHEMA["backup"], sketch.source, sketch.sources)
-        found: list[dict[str, Any]] = []
-        fields: dict[str, Any] = {}
+        self, sketch: Sketch, deduction: Fields, invoice: Invoice, lines: tuple[Line, ...], heads: list[Fields]
+    ) -> tuple[Backup, tuple[Citation, ...], list[str]]:
+        """The backup, what it cites, and the invoices that it names."""
+        cells = self.answers.settled(sketch, read_cells("backup", sketch.cells, self.calendar), SCHEMA["backup"])
+        fields: Fields = {}
+        cited: list[Fields] = []
         invoices: list[str] = []
         if sketch.prose is not None:
             own = [head for head in heads if head.get("invoice") == deduction["invoice"]]
-            ids = {kind: [s.id for s in sketches] for kind, sketches in self.sketches.items()}
-            around = Surroundings(deduction, invoice, lines, own, ids, cells)
-            fields, found, invoices = read_backup(self._passage(sketch.prose), around)
-        listed = [(s, self._cells("citations", s)) for s in self.sketches["citations"]]
-        listed = listed or [(Sketch(f"citation-{n}", sketch.source), read) for n, read in enumerate(found, 1)]
-        citations = tuple(self._record("citations", *pair) for pair in listed)
-        return self._record("backup", sketch, fields | cells), citations, invoices
+            around = Surroundings(deduction, invoice, lines, own, self.sketches, cells)
+            fields, cited, invoices = read_backup(Passage(sketch.prose, self.setting), around)
+        citations = [self._record("citations", listed) for listed in self.sketches["citations"]] or [
+            self._made("citations", Sketch(f"citation-{n}", sketch.source), read) for n, read in enumerate(cited, 1)
+        ]
+        return self._made("backup", sketch, fields | cells), tuple(citations), invoices
 
     def _promotion(self, sketch: Sketch, item: str | Open) -> Any:
         listed = sketch.cells.get("items", "")
-        items = (
-            tuple(re.split(r"(?:\s*[,;&]\s*|\s+)(?:AND\s+)?", listed.upper()))
-            if isinstance(listed, str) and listed
-            else ()
-        )
+        items = tuple(_ITEM_GAP.split(listed.upper())) if isinstance(listed, str) and listed else ()
         claimed = item.choices if isinstance(item, Open) else (item,)
-        covers: bool | Open = Open("its items, or the claimed item, were not read", (True, False))
         if items and claimed and all(any(map(str.isdigit, code)) for code in items):
-            covers = one_of("the claimed item was not read", *(code in items for code in claimed))
-        return self._record(
-            "promotions", sketch, {"items": items, "covers_item": covers} | self._cells("promotions", sketch)
-        )
+            covers = one_of("the claimed item was not read", *[code in items for code in claimed])
+        else:
+            covers = Open("its items, or the claimed item, were not read", (True, False))
+        return self._record("promotions", sketch, {"items": items, "covers_item": covers})
 
-    def _delivery(self, sketch: Sketch, head: dict[str, Any], item: str | Open, lines: list[Any]) -> Any:
-        fields: dict[str, Any] = {}
-        if sketch.prose is not None and "short" not in head:
+    def _delivery(self, sketch: Sketch, head: Fields, item: str | Open, lines: Iterable[Line]) -> Any:
+        notation = sketch.prose
+        if notation is None or "short" in head:
+            return self._made("deliveries", sketch, head)
+
+        def read() -> Fields:
             cases = {line.item: line.cases for line in lines if isinstance(line.item, str)}
             items = [item] if isinstance(item, str) else [*map(str, item.choices or [*cases, "?"])]
-            loads = (Load(code, head.get("cases", _NOT_GIVEN), cases) for code in items)
-            readings = [read_notation(self._passage(sketch.prose), load) for load in loads]
-            fields["short"] = readings[0] if len(readings) == 1 else one_of("the claimed item was not read", *readings)
-            for other in pattern("CODE").findall(sketch.prose.upper()):
-                if other[:3] == str(head.get("invoice"))[:3]:
-                    head["invoice"] = one_of("its notation names another invoice", head["invoice"], other.strip())
-        return self._record("deliveries", sketch, fields | head)
+            loads = (Load(code, head.get("cases", NOT_GIVEN), cases) for code in items)
+            readings = [read_notation(Passage(notation, self.setting), load) for load in loads]
+            return {"short": readings[0] if len(readings) == 1 else one_of("the claimed item was not read", *readings)}
 
-    def _from_prose(self, kind: str, sketch: Sketch, read: Any, *context: Any) -> Any:
-        fields: dict[str, Any] = {}
-        if sketch.prose is not None:
-            passage = self._passage(sketch.prose)
-            for word in passage.find("id"):
-                sibling = word.value != sketch.id and word.value.split("-")[0] == sketch.id.split("-")[0]
-                word.used = (
-                    sibling
-                    or word.value == sketch.id
-                    or kind == "log"
-                    and (word.value in self.ids or word.value[:3] in ("INV", "PO-"))
-                )
-                if sibling and kind != "log" and not _succeeds(word):
-                    self.draft.leave_unread(sketch.source, f"{sketch.id} says something of {word.value}", kind)
-            fields = read(passage, *context)
-            if kind != "log" and any(
-                word.text.startswith("above") or word.text.endswith("above") for word in passage.find("reverse")
-            ):
-                self.draft.leave_unread(sketch.source, f"{sketch.id} says something of another record", kind)
-        return self._record(kind, sketch, fields | self._cells(kind, sketch))
+        start = str(head.get("invoice"))[:3]
+        for other in pattern("CODE").findall(notation.upper()) if start in notation.upper() else ():
+            if other[:3] == start:
+                head["invoice"] = one_of("its notation names another invoice", head["invoice"], other.strip())
+        # Whether an afterword may be another record cannot wait.
+        short = put_off(read, "short") if self.lazy and not sketch.afterword else read()
+        return self._made("deliveries", sketch, short | head)
+
+    def _amendment(self, sketch: Sketch, promotions: Iterable[Any]) -> Any:
+        confirmed = {promotion.id: promotion for promotion in promotions}
+        texts = [other.prose for other in self.sketches["amendments"] if other.prose]
+        return self._from_prose("amendments", sketch, lambda passage: read_amendment(passage, confirmed, texts))
+
+    def _from_prose(self, kind: str, sketch: Sketch, read: Callable[[Passage], Fields]) -> Any:
+        if sketch.prose is None:
+            return self._record(kind, sketch)
+        passage = Passage(sketch.prose, self.setting)
+        account_for_ids(passage, sketch.id)
+        for other in speaks_of_others(passage, sketch.id):
+            self.draft.leave_unread(sketch.source, f"{sketch.id} says something of {other}", kind)
+        return self._record(kind, sketch, read(passage))
+
+    def _entry(self, sketch: Sketch) -> Any:
+        text = sketch.prose
+        if text is None:
+            return self._record("log", sketch)
+
+        def read() -> Fields:
+            passage = Passage(text, self.setting)
+            account_for_ids(passage, sketch.id, self.ids)
+            return read_entry(passage)
+
+        return self._record("log", sketch, put_off(read, *SCHEMA["log"]) if self.lazy else read())
 
 
-def _succeeds(word: Any) -> bool:
-    """`replaces PN-150` adds nothing: the later record takes over anyway."""
-    verb = word.step(-1) if word.step(-1).has("replace") else word.step(-2)
-    return bool(
-        verb.has("replace")
-        and not verb.has("withdraw")
-        and word.step(-1).text != "by"
-        and not word.passage.has("withdraw", "reverse")
-    )
+def _choice(value: object, choices: tuple[str, ...]) -> str | Open:
+    if isinstance(value, Open):
+        return Open(value.why, choices)
+    chosen = (choice for choice in choices if _plain(choice) == _plain(str(value)))
+    return next(chosen, Open(f"`{value}` is not one of its choices", choices))
+
+
+def _compare(header: Sketch, fields: Fields, claim: Sketch, billed: list[str], claimed: list[str]) -> None:
+    """Checks that the header, the invoice and the backup speak of one deduction."""
+    quoted, reference, invoice = claim.cells.get("reference"), fields["reference"], fields["invoice"]
+    differs = isinstance(quoted, str) and isinstance(reference, str) and quoted.upper() not in ("", reference)
+    named = {*billed, *claimed, *([invoice] if isinstance(invoice, str) else [])}
+    if "agrees" not in header.cells:
+        fields["agrees"] = not differs and len(named) < 2
+    if isinstance(invoice, str) and billed and billed != [invoice]:
+        fields["invoice"] = one_of("the header and the invoice give different numbers", invoice, *billed)
+    header.sources["agrees"] = header.source_of("invoice")

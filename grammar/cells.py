@@ -1,12 +1,18 @@
 """Reads a text that should hold exactly one value: a header line's, a labelled field's or a table cell's."""
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
 
-from grammar.facts import Open, Type, Value
+from grammar.facts import SCHEMA, Open, Type, Value
 from grammar.prose.tokens import pattern
 from grammar.values import Calendar, whole
 
 ABSENT = ("none", "n/a", "na", "nil", "-", "--", "never")
+NOT_GIVEN = Open("it is not given")
+_NAMES = ("customer", "analyst", "case", "type")
+"""Text that is not an id or a code, and so keeps its letter case."""
 _TRUTHS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 _CURRENCY = re.compile(r"(?:US|CA|AU)?[$£€]|\b(?:USD|EUR|GBP|CAD|AUD)|(?<=\d)(?:USD|EUR|GBP|CAD|AUD)\b", re.I)
 _AMOUNT = re.compile(r"(\d+|\d{1,3}(?:([,.' ])\d{3})(?:\2\d{3})*)(?:(?!\2)[.,](\d\d?)0*)?")
@@ -17,18 +23,46 @@ _FILLER = {"a", "the", "of", "per", "each", "case", "cases", "cs", "calendar", "
 _OTHER_UNITS = re.compile(r"\d|%|\b(?:business|working|week|month|year|not|no|approx|est|thousand|k|m)\b", re.I)
 
 
+def read_cells(kind: str, cells: Mapping[str, str | Open], calendar: Calendar) -> dict[str, Any]:
+    """The facts that have a cell of their own, for one record of `kind`."""
+    fields: dict[str, Any] = {}
+    for name, (type, optional, _) in SCHEMA[kind].items():
+        if (text := cells.get(name)) is None:
+            continue
+        if not isinstance(text, str):
+            fields[name] = text
+        elif optional and text.lower() in ABSENT:
+            fields[name] = None
+        elif type == "text" and text and name not in _NAMES:
+            fields[name] = text.upper() if " " not in text or name == "reference" else Open(f"`{text}` is not one id")
+        else:
+            fields[name] = read_cell(text, type, calendar)
+    return fields
+
+
 def read_cell(text: str, type: Type, calendar: Calendar, unit: str | None = None) -> Value | Open:
     """`unit` holds the words that may follow a figure. If it is empty, any may that are no other unit."""
     text = text.strip()
     if not text:
-        return Open("it is not given")
-    if type is Type.TEXT:
+        return NOT_GIVEN
+    if type == "date":
+        return calendar.read(bare) if (bare := _bare_date(text)) else Open(f"`{text}` is not a date")
+    if type == "text":
         return text
-    if type is Type.TRUTH:
+    if type == "truth":
         return _TRUTHS.get(text.lower(), Open(f"`{text}` is not yes or no"))
-    if type is Type.DATE:
-        bare = text if len(text) == 10 else _WEEKDAY.sub("", _TIME.sub("", " ".join(text.split()))).rstrip(".")
-        return calendar.read(bare) if pattern("DAY").fullmatch(bare) else Open(f"`{text}` is not a date")
+    return _figure(text, type, unit)
+
+
+@lru_cache(maxsize=4096)
+def _bare_date(text: str) -> str:
+    """The date without its weekday and time, or nothing."""
+    bare = text if len(text) == 10 else _WEEKDAY.sub("", _TIME.sub("", " ".join(text.split()))).rstrip(".")
+    return bare if pattern("DAY").fullmatch(bare) else ""
+
+
+@lru_cache(maxsize=4096)
+def _figure(text: str, type: Type, unit: str | None) -> int | Open:
     figure = _FIGURE.fullmatch(_CURRENCY.sub("", text).strip())
     amount = figure and _AMOUNT.fullmatch(figure[1].strip("()-− ").removesuffix("."))
     if not figure or not amount or not _fits(figure[2], unit):

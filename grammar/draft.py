@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from grammar.facts import RECORDS, Answer, Open, Source, Unread
 from grammar.rules.syntax import Rules
@@ -19,6 +20,9 @@ class Sketch:
     sources: dict[str, Source] = field(default_factory=dict)
     afterword: Source | None = None
     """A continuation line that starts a new sentence. If the record is not understood, it may be another record."""
+
+    def source_of(self, field: str) -> Source:
+        return self.sources.get(field, self.source)
 
 
 @dataclass(slots=True)
@@ -39,13 +43,14 @@ class Draft:
         self.unread.append(Unread(id=f"{stem}.{number}", source=source, lists=lists, why=why))
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(NamedTuple):
     """What reading needs besides the text."""
 
     rules: Rules
     order: Order = ""
-    answers: Mapping[str, Sequence[Answer]] = field(default_factory=dict)
+    answers: Mapping[str, Sequence[Answer]] = {}
     """For each case, the answers that stand, oldest first."""
     own_terms_only: bool = True
     """Refuse a case that names other terms than the rule file's."""
+    lazy: bool = False
+    """Put off reading notations and log entries until a rule asks for their facts, which most never do."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
+from functools import partial
 from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeVar, cast, dataclass_transform, get_args
 
 import pydantic
@@ -43,11 +44,25 @@ class Open:
         return (self.low is None or self.low <= value) and (self.high is None or value <= self.high)
 
 
+def put_off(read: Callable[[], dict[str, Any]], *names: str) -> dict[str, Open]:
+    """Stands in for the facts that `read` gives. It runs once, when the first of them is asked for."""
+    found: dict[str, Any] = {}
+
+    def later(name: str) -> Any:
+        if not found:
+            found.update(read())
+        return found[name]
+
+    return {name: Open("it is not read yet", later=partial(later, name)) for name in names}
+
+
 Choice = TypeVar("Choice")
 
 
 def one_of(why: str, *choices: Choice | Open) -> Choice | Open:
     """The value if all `choices` agree, and otherwise an `Open` between them."""
+    if len(choices) == 1 and not isinstance(choices[0], Open):
+        return choices[0]
     distinct: dict[Any, None] = {}
     for choice in choices:
         if isinstance(choice, Open) and not choice.choices:

@@ -51,46 +51,49 @@ def case_number(text: str) -> str:
 
 
 def read_header(sections: dict[str, Section], file: str, rules: Rules) -> Draft:
-    labelled, fields = _labels(rules)
-    sketches = {
-        kind: Sketch(kind, sections.get(name, sections["HEADER"]).heading)
-        for kind, name in [("deduction", "HEADER"), ("terms", "TERMS")]
-    }
+    header, terms = sections["HEADER"], sections.get("TERMS")
+    sketches = {"deduction": Sketch("deduction", header.heading), "terms": Sketch("terms", (terms or header).heading)}
     for name in ("HEADER", "STANDARDS", "TERMS"):
-        above: tuple[Sketch, str] | None = None
-        for line in sections[name].lines if name in sections else ():
-            line = Source(line.line, line.text.strip())
-            figures, found = _FIGURE.search(line.text), labelled.match(line.text)
-            kind, field, _ = fields[found.lastindex - 1] if found and found.lastindex else ("", "", set())
-            if found and (figures or _takes_words(rules, kind, field, sketches[kind]) or name == "TERMS"):
-                above = sketches[kind], field
-                _fill(*above, line.text[found.end() :], line)
-            elif figures or name == "TERMS":
-                words = set(re.findall(r"\w+", line.text.lower()))
-                touched = [(sketches[kind], field) for kind, field, label in fields if _touches(field, label, words)]
-                if above and not _OWN_LABEL.match(re.sub(f"(?i)^{_CLAUSE}", "", line.text)):
-                    _continue(*above, line)
-                    touched = [pair for pair in touched if pair != above and figures]
-                else:
-                    above = None
-                for sketch, field in touched:
-                    _fill(sketch, field, Open(f"line {line.line} may change it"), line)
+        if name in sections:
+            _read_labelled(sections[name], sketches, rules)
     id = sketches["deduction"].cells.get("case")
     if not isinstance(id, str) or len(id.split()) != 1:
-        line = sketches["deduction"].sources.get("case", sections["HEADER"].heading)
-        raise CttError(
-            "the header does not give one case number", Span(line.line), "add a line such as `Case  DDC-0001`"
-        )
+        span = Span(sketches["deduction"].source_of("case").line)
+        raise CttError("the header does not give one case number", span, "add a line such as `Case  DDC-0001`")
     draft = Draft(file, id)
-    if "TERMS" in sections and (named := _TERMS_NAME.search(sections["TERMS"].heading.text)):
-        draft.terms_name = Source(sections["TERMS"].heading.line, named[1].strip())
+    if terms and (named := _TERMS_NAME.search(terms.heading.text)):
+        draft.terms_name = Source(terms.heading.line, named[1].strip())
     for kind, sketch in sketches.items():
         draft.sketches[kind].append(sketch)
     return draft
 
 
+def _read_labelled(section: Section, sketches: dict[str, Sketch], rules: Rules) -> None:
+    """Outside the terms, a line with no figure is a remark, unless it has a label whose value is words."""
+    labelled, fields = _labels(rules)
+    above: tuple[Sketch, str] | None = None
+    for line in section.lines:
+        text = line.text
+        figures = _FIGURE.search(text)
+        matters = figures or section.name == "TERMS"
+        if found := labelled.match(text):
+            kind, field, _ = fields[(found.lastindex or 0) - 1]
+            if matters or _takes_words(rules, kind, field, sketches[kind]):
+                above = sketches[kind], field
+                _fill(sketches[kind], field, text[found.end() :], line)
+        elif matters:
+            words = set(re.findall(r"\w+", text.lower()))
+            touched = [(sketches[kind], field) for kind, field, label in fields if _touches(field, label, words)]
+            if above and not _OWN_LABEL.match(re.sub(f"(?i)^{_CLAUSE}", "", text)):
+                _continue(*above, line)
+                touched = [pair for pair in touched if pair != above and figures]
+            else:
+                above = None
+            for sketch, field in touched:
+                _fill(sketch, field, Open(f"line {line.line} may change it"), line)
+
+
 def _takes_words(rules: Rules, kind: str, field: str, sketch: Sketch) -> bool:
-    """A line with no figure is a remark, even if it starts like a label, unless that label's value is words."""
     if kind == "terms":
         return rules.inputs[field].type in ("text", "truth")
     return field in _WORDS_ONLY and (field not in sketch.cells or field == "type")
@@ -98,7 +101,7 @@ def _takes_words(rules: Rules, kind: str, field: str, sketch: Sketch) -> bool:
 
 def _touches(field: str, label: set[str], words: set[str]) -> bool:
     """Whether a line that was not read speaks of this field."""
-    return field in ("amount", "taken") and field in words or len(label) > 1 and label <= words and field not in LABELS
+    return field in words if field in ("amount", "taken") else field not in LABELS and len(label) > 1 and label <= words
 
 
 def _fill(sketch: Sketch, field: str, value: str | Open, line: Source) -> None:

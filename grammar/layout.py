@@ -1,9 +1,10 @@
 """Splits a case file into its sections."""
 
-from functools import cache
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
 
-from lark import Lark, Token, Transformer
+from lark import Lark
 
 from grammar import parsers
 from grammar.diagnostic import CttError, Span
@@ -25,61 +26,75 @@ HEADINGS = {
     "END": "END OF FILE",
 }
 _PLAIN = [("—", "-"), ("–", "-"), ("‑", "-"), ("\u00a0", " "), ("\f", " "), ("\x1a", " ")]
+_source = partial(tuple.__new__, Source)
+"""Makes a `Source` without the Python call that its own constructor costs."""
 
 
-class Section(NamedTuple):
+@dataclass(slots=True)
+class Section:
+    name: str
     heading: Source
     lines: list[Source]
-    """Those that are not blank, with their indent."""
+    """Those that are not blank, without their indent."""
+    _file: list[str]
 
+    @property
+    def title(self) -> str:
+        return HEADINGS.get(self.name, "title")
 
-class _Sections(Transformer[Token, Any]):
-    def lines(self, runs: list[Token]) -> list[Source]:
-        numbered = (pair for run in runs for pair in enumerate(run.split("\n"), run.line or 0))
-        return [Source(number, text.rstrip()) for number, text in numbered if text and not text.isspace()]
-
-    def section(self, children: list[Any]) -> tuple[str, Section]:
-        heading, lines = children
-        return heading.type, Section(Source(heading.line, heading.rstrip()), lines)
-
-    def start(self, children: list[Any]) -> list[Any]:
-        return children[1:]
+    def indent(self, line: Source) -> int:
+        text = self._file[line.line - 1].expandtabs(4)
+        return len(text) - len(text.lstrip())
 
 
 @cache
-def parser() -> Lark:
-    return parsers.build("layout.lark", transformer=_Sections())
+def _parser() -> Lark:
+    return parsers.build("layout.lark")
 
 
 def read_sections(text: str) -> dict[str, Section]:
-    if not text.strip():
+    sections: dict[str, Section] = {}
+    for section in _below_the_title(_split(text)):
+        name, heading = section.name, section.heading
+        if "END" in sections or (name == "END" and section.lines):
+            line = heading.line if "END" in sections else section.lines[0].line
+            raise CttError("the text goes on after END OF FILE", Span(line), "keep one case to a file")
+        if name not in sections:
+            sections[name] = section
+        elif name == "INVOICE" and heading.text.islower():
+            # A wrapped line can leave this one word alone.
+            next(reversed(sections.values())).lines += [heading, *section.lines]
+        else:
+            message = f"a second {section.title} section; the first is on line {sections[name].heading.line}"
+            raise CttError(message, Span(heading.line), "keep one of each section")
+    return sections
+
+
+def _split(text: str) -> list[Section]:
+    if not text or text.isspace():
         raise CttError("the file is empty", Span(1))
-    for number, line in enumerate(text.split("\n") if len(text) > MAX_LINE else (), 1):
-        if len(line) > MAX_LINE:
-            raise CttError(f"this line is longer than the limit of {MAX_LINE:,} characters", Span(number))
     for fancy, plain in _PLAIN:
         text = text.replace(fancy, plain)
-    found: Any = parser().parse(text + "\n")
-    names = [name for name, _ in found]
+    rows = text.split("\n")
+    for number, row in enumerate(rows if len(text) > MAX_LINE else (), 1):
+        if len(row) > MAX_LINE:
+            raise CttError(f"this line is longer than the limit of {MAX_LINE:,} characters", Span(number))
+    headings: Any = _parser().parse(text + "\n").children
+    names = {heading.line: heading.type for heading in headings}
+    sections: list[Section] = []
+    lines: list[Source] = []
+    for number, row in enumerate(map(str.strip, rows), 1):
+        if number in names:
+            sections.append(Section(names[number], _source((number, row, "")), lines := [], rows))
+        elif row:
+            lines.append(_source((number, row, "")))
+    return sections
+
+
+def _below_the_title(sections: list[Section]) -> list[Section]:
+    """What stands above the title, such as a cover note, may look like headings."""
+    names = [section.name for section in sections]
     if "HEADER" not in names:
         raise CttError("this is not a case file: it has no CASE HEADER", Span(1), "docs/case-file.md shows the layout")
     titles = [at for at, name in enumerate(names[: len(names) - names[::-1].index("HEADER")]) if name == "TITLE"]
-    if titles and "END" not in names[: titles[-1]]:
-        found = found[titles[-1] + 1 :]
-    sections: dict[str, Section] = {}
-    above = Section(Source(0, ""), [])
-    for name, section in found:
-        if "END" in sections or name == "END" and section.lines:
-            line = section.heading.line if "END" in sections else section.lines[0].line
-            raise CttError("the text goes on after END OF FILE", Span(line), "keep one case to a file")
-        if name in sections and name == "INVOICE" and section.heading.text.islower():
-            # A wrapped line can leave this one word alone.
-            above.lines.extend([section.heading, *section.lines])
-        elif name in sections:
-            message = (
-                f"a second {HEADINGS.get(name, 'title')} section; the first is on line {sections[name].heading.line}"
-            )
-            raise CttError(message, Span(section.heading.line), "keep one of each section")
-        else:
-            above = sections[name] = section
-    return sections
+    return sections[titles[-1] + 1 :] if titles and "END" not in names[: titles[-1]] else sections

@@ -1,6 +1,5 @@
 """Turns a file's bytes into text, within the stated limits."""
 
-import re
 from pathlib import Path
 from unicodedata import normalize
 
@@ -13,7 +12,7 @@ MAX_LINE = 5_000
 """Characters in a line, or in a record with its continuation lines."""
 MAX_RECORDS = 500
 """Records in one section."""
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
+_CONTROLS = [chr(code) for code in range(32) if chr(code) not in "\t\n\v\f\r\x1a"]
 
 
 def read_bytes(path: str | Path, limit: int = MAX_BYTES) -> bytes:
@@ -36,7 +35,7 @@ def decode(data: bytes) -> str:
         raise CttError("the text is cut off in the middle of a character", Span(1)) from None
     text = text if text.isascii() else normalize("NFC", text)
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-    if control := _CONTROL.search(text):
-        line = text.count("\n", 0, control.start()) + 1
+    if controls := [control for control in _CONTROLS if control in text]:
+        line = text.count("\n", 0, min(map(text.index, controls))) + 1
         raise CttError("this is a binary file, not text", Span(line), "save it as plain text")
     return text

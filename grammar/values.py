@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from grammar.display import MONTHS
 from grammar.facts import Open, one_of
@@ -18,11 +17,11 @@ YEARS = range(1901, 2100)
 _MONTHS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
 _PARTS = re.compile(r"\d+|" + "|".join(_MONTHS))
 _NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d)(?![\d/-])")
+_AFTER_THE_FIRST_NUMBER = re.compile(r"[/.-](?<!\d{3}.)\d\d?[/.-]\d\d")
 _NOT_DIGITS = re.compile(r"\D")
 
 
-@dataclass(frozen=True, slots=True)
-class Calendar:
+class Calendar(NamedTuple):
     """What the rest of a file says about how to read its dates."""
 
     orders: tuple[tuple[str, Order], ...] = ()
@@ -31,7 +30,12 @@ class Calendar:
     """A date that names no year falls within a year of this."""
 
     def read(self, text: str) -> date | Open:
-        return _date(text, self)
+        return _dated(text, self.orders) or _yearless(text, self.near)
+
+
+def may_show_order(text: str) -> bool:
+    """A quick test, which few texts pass but those with a date such as 04/05/2026."""
+    return bool(_AFTER_THE_FIRST_NUMBER.search(text))
 
 
 def date_orders(texts: Iterable[str], setting: Order = "") -> tuple[tuple[str, Order], ...]:
@@ -46,25 +50,30 @@ def date_orders(texts: Iterable[str], setting: Order = "") -> tuple[tuple[str, O
     return tuple((separator, min(orders)) for separator, orders in shown.items() if len(orders) == 1)
 
 
-@lru_cache(maxsize=4096)
-def _parts(text: str) -> tuple[int, tuple[int, ...]]:
+def _parts(text: str) -> tuple[int, list[int]]:
     parts = _PARTS.findall(text.lower())
-    return next((_MONTHS[p] for p in parts if p in _MONTHS), 0), tuple(int(p) for p in parts if p not in _MONTHS)
+    return next((_MONTHS[p] for p in parts if p in _MONTHS), 0), [int(p) for p in parts if p not in _MONTHS]
 
 
-def _date(text: str, calendar: Calendar) -> date | Open:
+def _yearless(text: str, near: date | None) -> date | Open:
+    month, [day] = _parts(text)
+    days = _existing((year, month, day) for year in range(near.year - 1, near.year + 2)) if near else []
+    return one_of(f"`{text}` names no year", *(day for day in days if near and abs((day - near).days) <= 365))
+
+
+@lru_cache(maxsize=16_384)
+def _dated(text: str, orders: tuple[tuple[str, Order], ...]) -> date | Open | None:
+    """None if it names no year."""
     month, numbers = _parts(text)
     if month and len(numbers) == 1:
-        near = calendar.near
-        days = _existing((year, month, numbers[0]) for year in range(near.year - 1, near.year + 2)) if near else []
-        return one_of(f"`{text}` names no year", *(day for day in days if near and abs((day - near).days) <= 365))
+        return None
     if month:
         readings = [(numbers[1], month, numbers[0])]
     elif numbers[0] > 99:
         readings = [(numbers[0], numbers[1], numbers[2])]
     else:
         first, second, year = numbers
-        order = dict(calendar.orders).get(text.lstrip("0123456789")[0], "")
+        order = dict(orders).get(text.lstrip("0123456789")[0], "")
         readings = [(year, second, first)] * (order != "month") + [(year, first, second)] * (order != "day")
     days = _existing((year + 2000 * (year < 100), month, day) for year, month, day in readings)
     if not days:

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
+from grammar.draft import Sketch
 from grammar.facts import Invoice, Line, Open, one_of
 from grammar.prose.claim import read_cases, read_item, read_prices
-from grammar.prose.doubt import discard_noise, use
+from grammar.prose.doubt import discard_noise
 from grammar.prose.phrases import Passage, Word
 from grammar.prose.report import by_received, read_citations, read_report
 from grammar.values import prefix
@@ -15,6 +16,7 @@ USUAL_PREFIXES = {
     "INV": "invoice", "PO": "order", "BOL": "deliveries", "POD": "deliveries", "PC": "promotions",
     "PA": "amendments", "PN": "notices", "CB": "backup", "CR": "log", "TT": "terms", "CTT": "terms", "DDC": "deduction",
 }  # fmt: skip
+_NO_PROMOTION = Open("it does not name one promotion")
 
 
 class Surroundings(NamedTuple):
@@ -25,7 +27,7 @@ class Surroundings(NamedTuple):
     lines: Sequence[Line]
     deliveries: Sequence[Mapping[str, Any]]
     """Those that name the invoice."""
-    ids: Mapping[str, Sequence[str]]
+    sketches: Mapping[str, Sequence[Sketch]]
     settled: Mapping[str, Any]
     """The backup's own facts that do not come from its prose."""
 
@@ -34,20 +36,13 @@ def read_backup(passage: Passage, around: Surroundings) -> tuple[dict[str, Any],
     """The backup's facts, its citations, and the invoices that it names."""
     discard_noise(passage)
     named = _sort_ids(passage, around)
-    type = str(around.header["type"]).lower()
-    item = around.settled.get("item") or read_item(passage)
-    if (
-        isinstance(item, Open)
-        and not item.choices
-        and len(around.lines) > 1
-        and all(isinstance(line.item, str) for line in around.lines)
-    ):
-        item = Open(item.why, tuple(str(line.item) for line in around.lines))
+    type, invoice = str(around.header["type"]).lower(), around.invoice
+    item = _item(passage, around)
     matching = [line for line in around.lines if line.item == item]
     line = matching[0] if len({(line.cases, line.price) for line in matching}) == 1 else None
-    fields = {
+    fields: dict[str, Any] = {
         "item": item,
-        "promotion": one_of("it does not name one promotion", *named["promotions"]),
+        "promotion": one_of(_NO_PROMOTION.why, *named["promotions"]) if named["promotions"] else _NO_PROMOTION,
         "amendment": one_of("it names several amendments", *named["amendments"]) if named["amendments"] else None,
     }
     for day in passage.find("date"):
@@ -56,35 +51,45 @@ def read_backup(passage: Passage, around: Surroundings) -> tuple[dict[str, Any],
     if "damage" in type:
         arrivals = [head["delivered"] for head in around.deliveries if isinstance(head.get("delivered"), date)]
         dates, reports = read_report(
-            passage, min(arrivals, default=around.invoice.dated if isinstance(around.invoice.dated, date) else None)
+            passage, min(arrivals, default=invoice.dated if isinstance(invoice.dated, date) else None)
         )
         fields |= dates
-    known = [around.invoice.dated, around.invoice.order_date, around.header["taken"]]
-    citations = list(
-        read_citations(
-            passage,
-            reports,
-            prefix(str(around.header["reference"])),
-            known + [d.get(name) for d in around.deliveries for name in ("shipped", "delivered")],
-        )
-    )
+    known = [invoice.dated, invoice.order_date, around.header["taken"]]
+    known += [head.get(name) for head in around.deliveries for name in ("shipped", "delivered")]
+    citations = list(read_citations(passage, reports, prefix(str(around.header["reference"])), known))
     fields |= read_prices(passage, line, around.header["amount"])
     fields["cases"] = read_cases(passage, line, "short" in type)
     return fields, citations, named["invoice"]
 
 
+def _item(passage: Passage, around: Surroundings) -> str | Open:
+    """If the backup names none, it is one of those invoiced."""
+    item: str | Open = around.settled.get("item") or read_item(passage)
+    if isinstance(item, Open) and not item.choices and len(around.lines) > 1:
+        invoiced = tuple(line.item for line in around.lines if isinstance(line.item, str))
+        return Open(item.why, invoiced) if len(invoiced) == len(around.lines) else item
+    return item
+
+
 def _sort_ids(passage: Passage, around: Surroundings) -> dict[str, list[str]]:
     """Marks as used the ids that are not correspondence, and returns them by the kind of record that they name."""
-    kinds = USUAL_PREFIXES | {prefix(id): kind for kind, ids in around.ids.items() for id in ids[:3] if id.isupper()}
-    kinds[prefix(str(around.invoice.order))] = "order"
-    named: dict[str, list[str]] = {kind: [] for kind in ("invoice", "promotions", "amendments")}
+    named: dict[str, list[str]] = {"invoice": [], "promotions": [], "amendments": []}
     for word in passage.find("id"):
-        kind = kinds.get(prefix(word.value))
-        if word.value == around.header["reference"]:
-            kind = "deduction"
-        elif not kind and word.follows(1, "promotion") and not word.sentence.has("reference", "paper"):
+        kind = "deduction" if word.value == around.header["reference"] else _kind(prefix(word.value), around)
+        if not kind and word.follows(1, "promotion") and not word.sentence.has("reference", "paper"):
             kind = "promotions"
         if kind and kind != "log":
-            use([word])
+            word.used = True
             named.get(kind, []).append(word.value)
     return named
+
+
+def _kind(start: str, around: Surroundings) -> str | None:
+    """The kind of record whose ids start so: on this file, or else as a rule."""
+    if start == prefix(str(around.invoice.order)):
+        return "order"
+    for kind, sketches in reversed([*around.sketches.items()]):
+        for sketch in sketches[:3]:
+            if sketch.id.startswith(start) and sketch.id.isupper() and prefix(sketch.id) == start:
+                return kind
+    return USUAL_PREFIXES.get(start)

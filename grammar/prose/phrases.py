@@ -1,9 +1,8 @@
 """Parses free text into clauses of classed words, and finds the cue that gives a value its role."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 from grammar.facts import Open
 from grammar.prose.lexicon import Tags, lexicon
@@ -142,13 +141,12 @@ def meant(words: Iterable[Word]) -> list[Word]:
     return [word for word in words if not ("small" in word.tags and word.tags <= _FUNCTION)]
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     """What the rest of the file supplies for reading its prose."""
 
-    calendar: Calendar = field(default_factory=Calendar)
+    calendar: Calendar = Calendar()
     items: frozenset[str] = frozenset()
-    names: Names = field(default_factory=Names)
+    names: Names = Names()
 
 
 class Passage(Group):

@@ -39,8 +39,7 @@ class Typer:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        inputs = {name: Column(item.type, False, item.label) for name, item in rules.inputs.items()}
-        self.schema: Schema = SCHEMA | {"terms": inputs, "outcome": OUTCOME}
+        self.schema: Schema = SCHEMA | {"terms": rules.columns, "outcome": OUTCOME}
         self.sorts: dict[Expr, Sort] = {}
         self._depths: dict[Expr, int] = {}
         self._entered: list[str] = []

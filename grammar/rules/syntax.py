@@ -1,9 +1,10 @@
 """A rule file as a tree of frozen values."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from grammar.diagnostic import Span
-from grammar.facts import Type, Value
+from grammar.facts import Column, Type, Value
 
 DENY_FULL, DENY_PARTIAL = "DENY-FULL", "DENY-PARTIAL"
 HOLD, VALID = "HOLD-EVIDENCE-MISSING", "VALID-NO-LETTER"
@@ -151,6 +152,11 @@ class Rules:
     letter: tuple[Sentence, ...] = ()
     terms: list[Term] = field(default_factory=list)
     theorems: dict[str, Theorem] = field(default_factory=dict)
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """The facts of a customer's terms."""
+        return {name: Column(item.type, False, item.label) for name, item in self.inputs.items()}
 
     @property
     def clauses(self) -> list[str]:
