@@ -1,5 +1,6 @@
 """Runs one piece of work on many cases, in this process, in several, or on a cluster. Results keep their order."""
 
+import gc
 import os
 import signal
 from collections import deque
@@ -13,6 +14,8 @@ from grammar.diagnostic import CttError
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 CHUNK = 100
+SELDOM = (5_000, 10, 100)
+"""Thresholds for the garbage collector in ctt's own processes. Its defaults take a twentieth of a batch's time."""
 WORTH_PROCESSES = 1500
 """Below this many cases, starting processes costs more than it saves."""
 
@@ -42,8 +45,14 @@ def _processes(jobs: int) -> Executor:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    # Ctrl-C is the parent's to handle. Z3 does not survive a fork.
-    return ProcessPoolExecutor(jobs, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    # Z3 does not survive a fork.
+    return ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker)
+
+
+def _start_worker() -> None:
+    """Ctrl-C is the parent's to handle."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(*SELDOM)
 
 
 def _on_cluster(

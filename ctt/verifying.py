@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from ctt.claimed import Claimed
 from ctt.decision import Decision
@@ -19,6 +20,7 @@ from solver.glossary import counterexample
 from solver.judge import Instance
 from solver.ruling import Ruling
 
+_ID = re.compile(r"[^\s,;|\[\]'\"]*\d[^\s,;|\[\]'\"]*")
 Places = Mapping[str, tuple[int, int]]
 """Ids, each with where it stands in the letter."""
 
@@ -45,9 +47,7 @@ def verify(ruling: Ruling, expected: Decision, claimed: Claimed, counterexamples
     elif expected.decision:
         found += _fields(expected, fields, denies or "decision" not in fields)
     if "evidence" in fields:
-        ids = dict.fromkeys(
-            re.findall(r"[^\s,;|\[\]'\"]*\d[^\s,;|\[\]'\"]*", claimed.fields["evidence"].upper()), (0, 0)
-        )
+        ids = dict.fromkeys(_ID.findall(claimed.fields["evidence"].upper()), (0, 0))
         found += _citations(ruling, ids, denies or "decision" not in fields, counterexamples, verdict)
     if claimed.letter:
         reading = read_letter(claimed.letter, ruling)
@@ -68,6 +68,7 @@ def verify(ruling: Ruling, expected: Decision, claimed: Claimed, counterexamples
     return verdict
 
 
+@lru_cache(maxsize=256)
 def spelled_as_policy(text: str) -> str:
     """A decision, clause, reason or route as the policy spells it."""
     word = re.sub(r"[\s_]+", "-", text.strip().upper())
@@ -120,6 +121,8 @@ def _clauses(expected: Decision, named: Places) -> Iterator[Finding]:
 def _citations(ruling: Ruling, ids: Places, denies: bool, counterexamples: bool, verdict: Verdict) -> Iterator[Finding]:
     judge = ruling.judge
     case = judge.case
+    if not ids and ruling.amount is None:
+        return
     on_file = {record.id: (kind, at) for kind, at, record in case.records()}
     cited = [on_file[id] for id in ids if id in on_file]
     for id in ids:

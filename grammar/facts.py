@@ -1,6 +1,6 @@
 """The facts of one deduction. A value that the text does not settle is `Open`, never a default."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
@@ -340,8 +340,9 @@ class Case:
         found = getattr(self, kind)
         return found if kind in LISTS else (found,)
 
-    def records(self) -> Iterator[tuple[str, int, Record]]:
-        return ((kind, index, record) for kind in RECORDS for index, record in enumerate(self.of_kind(kind)))
+    def records(self) -> list[tuple[str, int, Record]]:
+        singles = [(kind, 0, getattr(self, kind)) for kind in SINGLES]
+        return singles + [(kind, at, record) for kind in LISTS for at, record in enumerate(getattr(self, kind))]
 
     def with_fact(self, kind: str, index: int, field: str, value: Value | Open | None) -> Self:
         records = list(self.of_kind(kind))

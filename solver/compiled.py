@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any
 
-from grammar.facts import LISTS, SCHEMA, Case, Open, Type
+from grammar.facts import LISTS, SCHEMA, Case, Open, Type, Value
 from solver.encode import Search
 from solver.premises import constant
 from solver.terms import BLANKS, Node, Term, Variable, nodes, or_, substitute, variables
@@ -20,7 +20,10 @@ _ABSENT = {
 
 
 class NeedsZ3(Exception):
-    """The terms came to an open fact or a tie."""
+    """The terms came to a tie, or to an open fact. That has `choices` if it can only be one of a few values."""
+
+    def __init__(self, fact: tuple[str, int, str] = ("", 0, ""), choices: Sequence[Value | None] = ()) -> None:
+        self.fact, self.choices = fact, choices
 
 
 def blank(variable: Variable) -> Term:
@@ -70,7 +73,7 @@ def compiled(terms: Sequence[Term], tied: Term, counts: Mapping[str, int] | None
     lines = [
         *(f"{name} = {value}" for name, value in head.items()),
         *body,
-        f"if {text_of(tied)}: stop()",
+        f"if {text_of(tied)}: raise NeedsZ3",
         f"return ({''.join(f'{text_of(term)}, ' for term in terms)})",
     ]
     scope: dict[str, Any] = {
@@ -79,7 +82,7 @@ def compiled(terms: Sequence[Term], tied: Term, counts: Mapping[str, int] | None
         "number": constant,
         "Open": Open,
         "read": _read,
-        "stop": _stop,
+        "NeedsZ3": NeedsZ3,
     }
     exec("def function(case):\n " + "\n ".join(lines), scope)
     function: Compiled = scope["function"]
@@ -105,7 +108,7 @@ def _load(variable: Variable, head: dict[str, str], padded: bool) -> str:
     if field == "id":
         return "case.terms.id" if kind == "terms" else f"{record}.id"
     stored = f"terms[{field!r}]" if kind == "terms" else f"{record}.{field}"
-    text = f"(read(v) if type(v := {stored}) is Open else v)"
+    text = f"(read(v, {(kind, position, field)}) if type(v := {stored}) is Open else v)"
     if kind == "terms":
         return f"(v if type(v := {stored}) is int else number({text}))"
     column = SCHEMA[kind][field]
@@ -116,10 +119,8 @@ def _load(variable: Variable, head: dict[str, str], padded: bool) -> str:
     return f"{text}.toordinal()" if column.type == Type.DATE else text
 
 
-def _read(put_off: Open) -> Any:
-    value = put_off.later() if put_off.later else put_off
-    return _stop() if isinstance(value, Open) else value
-
-
-def _stop() -> NoReturn:
-    raise NeedsZ3
+def _read(unknown: Open, fact: tuple[str, int, str]) -> Any:
+    value = unknown.later() if unknown.later else unknown
+    if isinstance(value, Open):
+        raise NeedsZ3(fact, value.choices)
+    return value

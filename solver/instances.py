@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from operator import attrgetter
 from typing import Any
 
 from grammar.facts import LISTS, Case
@@ -21,6 +20,7 @@ WORTH_PROVING = 3
 """The first cases of a shape go to Z3 one by one, which is cheaper if no more follow."""
 WORTH_FITTING = 100
 """After this many cases with the same lengths of list, they get a function of their own."""
+MOST_READINGS = 16
 
 
 class Track:
@@ -45,7 +45,9 @@ class Track:
         try:
             values = self._function(case)
         except NeedsZ3:
-            return self._with_z3(judge)
+            if not (agreed := self._agreed(case, MOST_READINGS)):
+                return self._with_z3(judge)
+            values = agreed
         choices = values[self._figures :]
         if course := self._courses.get(choices):
             return course.ruling(judge, values)
@@ -55,12 +57,26 @@ class Track:
         self._courses[choices] = course
         return course.ruling(judge, values)
 
+    def _agreed(self, case: Case, room: int) -> tuple[Any, ...] | None:
+        """The function's result, if the file has at most `room` readings and they all give the same."""
+        try:
+            return self._function(case)
+        except NeedsZ3 as stop:
+            if not 0 < len(stop.choices) <= room:
+                return None
+            readings = (case.with_fact(*stop.fact, choice) for choice in stop.choices)
+            results = {self._agreed(reading, room // len(stop.choices)) for reading in readings}
+            return results.pop() if len(results) == 1 else None
+
     def _with_z3(self, judge: Instance) -> Ruling | None:
-        """If each reading of the file has no tie and the same citations, each is an instance."""
+        """If no reading of the file has a tie, and all cite the same records, each is an instance."""
         tied, *values = judge.prover.settled([self._model.tied, *self.summary.terms])
         course = self.summary.course(judge, values)
-        alike = tied is False and UNKNOWN not in judge.prover.settled([*self._model.rests_on.values()])
-        return course.ruling(judge, values) if not course.row or (alike and self._covered(course)) else None
+        if course.row:
+            alike = tied is False and UNKNOWN not in judge.prover.settled([*self._model.rests_on.values()])
+            if not (alike and self._covered(course)):
+                return None
+        return course.ruling(judge, values)
 
     def _covered(self, course: Course) -> bool:
         return all(map(self.general.holds, course.rows))
@@ -78,7 +94,10 @@ class Shapes:
     def rule(self, case: Case) -> Ruling | None:
         if case.unread or case.picks:
             return None
-        outline: tuple[Any, ...] = (case.deduction.type, *map(len, _lists(case)))
+        outline: tuple[Any, ...] = (
+            case.deduction.type, len(case.lines), len(case.deliveries), len(case.promotions), len(case.amendments),
+            len(case.notices), len(case.log), len(case.citations),
+        )  # fmt: skip
         track = self._fitted.get(outline) or self._track(outline[0], outline[1:])
         return track.rule(case) if track else None
 
@@ -100,6 +119,3 @@ class Shapes:
     def _count(self, kind: object) -> int:
         self._seen[kind] += 1
         return self._seen[kind]
-
-
-_lists = attrgetter(*LISTS)

@@ -5,7 +5,7 @@ from datetime import date
 from functools import cached_property
 from typing import Any
 
-from grammar.facts import Case, Type
+from grammar.facts import Case
 from grammar.rules.sorts import Sort
 from solver.compiled import Bundle, NeedsZ3
 from solver.model import Logic, Model
@@ -51,7 +51,9 @@ class Judge:
         return self.evident(bundle) or self.prover.settled(bundle.terms)
 
     def id(self, place: Place) -> str:
-        return self.case.of_kind(place[0])[place[1]].id
+        found = getattr(self.case, place[0])
+        id: str = (found[place[1]] if type(found) is tuple else found).id
+        return id
 
 
 class Instance(Judge):
@@ -69,4 +71,4 @@ class Instance(Judge):
 
 def decoded(value: Any, sort: Sort) -> Any:
     """A term's value as the facts model holds it."""
-    return date.fromordinal(min(max(value, 1), date.max.toordinal())) if sort is Type.DATE else value
+    return date.fromordinal(min(max(value, 1), date.max.toordinal())) if sort == "date" else value

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from grammar.cells import read_cell
@@ -10,10 +11,13 @@ from grammar.facts import Open, Type
 from grammar.prose.tokens import pattern
 from grammar.values import Calendar
 from solver.judge import Judge, decoded
+from solver.model import Model
 from solver.prover import UNKNOWN
 from solver.terms import Term
 
 _TERMINALS = {Type.DATE: "DAY", Type.MONEY: "SUM", Type.TEXT: "CODE", Type.COUNT: "COUNT", Type.DAYS: "COUNT"}
+_TRUTH = re.compile(r"^(?:YES|NO)\b")
+_CALENDAR = Calendar()
 
 
 class Mismatch(NamedTuple):
@@ -24,35 +28,38 @@ class Mismatch(NamedTuple):
 
 
 def mismatches(judge: Judge) -> Iterator[Mismatch]:
-    model = judge.model
-
-    def terms() -> Iterator[Term]:
-        for panel in model.rules.panels:
-            applies = model.holds(panel.only_if)
-            yield applies
-            for expr in panel.shows:
-                yield from model.shown(expr, panel.only_if)
-
-    values = iter(judge.values(model.bundle("panel", terms)) if judge.case.panel else ())
-    for panel in model.rules.panels if judge.case.panel else ():
-        applies, *found = [next(values) for _ in range(1 + 2 * len(panel.shows))]
-        label = panel.label.lower()
-        line = next((line for line in judge.case.panel if line.text.strip().lower().startswith(label)), None)
-        if applies is not True or not line or UNKNOWN in found[1::2] or (all(found[1::2]) and UNKNOWN in found):
+    model, lines = judge.model, judge.case.panel
+    if not lines:
+        return
+    values = judge.values(model.bundle("panel", lambda: _terms(model)))
+    texts, end = [line.text.lower() for line in lines], 0
+    for panel in model.rules.panels:
+        start, end = end, end + 1 + 2 * len(panel.shows)
+        if values[start] is not True or UNKNOWN in (found := values[start + 1 : end]):
             continue
-        sort = model.logic.sorts[panel.shows[0]]
-        type = sort if isinstance(sort, Type) else Type.TEXT
-        true = [decoded(value, type) for value in found[::2]] if all(found[1::2]) else []
-        text = line.text.strip()[len(label) :].strip(" \t:")
-        shown = _shown(text, type)
-        if shown and shown != true and not any(isinstance(value, Open) for value in shown):
-            yield Mismatch(panel.label, line.line, text, " to ".join(spelled(value, type) for value in true) or "none")
+        label = panel.label.lower()
+        for line, lower in zip(lines, texts, strict=True):
+            if lower.startswith(label):
+                sort = model.logic.sorts[panel.shows[0]]
+                type = sort if isinstance(sort, Type) else Type.TEXT
+                true = [decoded(value, type) for value in found[::2]] if all(found[1::2]) else []
+                text = line.text[len(label) :].strip(" \t:")
+                if (shown := _shown(text, type)) and shown != true:
+                    yield Mismatch(panel.label, line.line, text, " to ".join(spelled(v, type) for v in true) or "none")
+                break
 
 
+def _terms(model: Model) -> Iterator[Term]:
+    """For each line of the panel: whether it applies, and then each value that it shows and whether there is one."""
+    for panel in model.rules.panels:
+        yield model.holds(panel.only_if)
+        for expr in panel.shows:
+            yield from model.shown(expr, panel.only_if)
+
+
+@lru_cache(maxsize=4096)
 def _shown(text: str, type: Type) -> list[Any]:
-    cells = (
-        re.findall(r"^(?:YES|NO)\b", text.upper())
-        if type is Type.TRUTH
-        else pattern(_TERMINALS[type]).findall(text.upper())
-    )
-    return [read_cell(cell, type, Calendar()) for cell in cells]
+    """The values on a line of the panel, or none if one of them cannot be read."""
+    cells = (_TRUTH if type == "truth" else pattern(_TERMINALS[type])).findall(text.upper())
+    values = [read_cell(cell, type, _CALENDAR) for cell in cells]
+    return [] if any(isinstance(value, Open) for value in values) else values

@@ -48,16 +48,18 @@ class _Thread(threading.local):
 
     context: Any = None
     loaded: object = None
+    pending = ""
+    """Commands that can wait for the next call, as each call costs more than most commands."""
 
     def run(self, commands: str) -> str:
         if self.context is None:
             self.context = z3.Context()
-            commands = f"(set-option :produce-unsat-assumptions true)(set-option :rlimit {RLIMIT})(push 1){commands}"
+            self.pending = f"(set-option :produce-unsat-assumptions true)(set-option :rlimit {RLIMIT})(push 1)"
+        commands, self.pending = self.pending + commands, ""
         return str(z3.Z3_eval_smtlib2_string(self.context.ref(), commands))
 
     def pop(self) -> None:
-        if self.context is not None:
-            self.run("(pop 1)")
+        self.pending = "(pop 1)"
 
 
 _thread = _Thread()
@@ -125,13 +127,15 @@ class Prover:
         if reply.status != "sat":
             return None
         low, high = floor, max(floor, reply.values[0])
-        probe = high - 1
+        halve = False
         while low < high:
+            # At the start, and when halving finds nothing, the value in hand is often the least already.
+            probe = (low + high) // 2 if halve else high - 1
             reply = self.check(*premises, le(term, probe), want=[term])
             if reply.status == "unknown":
                 return None
             low, high = (low, max(floor, reply.values[0])) if reply.status == "sat" else (probe + 1, high)
-            probe = (low + high) // 2
+            halve = not halve or reply.status == "sat"
         return high
 
     def core(self, assumptions: Sequence[Term], *premises: Term) -> list[int] | None:

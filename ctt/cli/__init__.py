@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ctt.batch import SELDOM
 from grammar.diagnostic import CttError
 
 COMMANDS = ("decide", "explain", "verify", "audit", "export", "policy", "answer", "serve")
@@ -26,6 +27,7 @@ class Commands(click.Group):
                 reconfigure(errors="backslashreplace")
         # The imports are here to stay. Set aside, they cost nothing in later collections, or at exit.
         gc.freeze()
+        gc.set_threshold(*SELDOM)
         try:
             return super().invoke(ctx)
         except CttError as error:
