@@ -17,7 +17,6 @@ from grammar.values import Calendar
 from solver import proof
 from solver.explain import barred
 from solver.glossary import counterexample
-from solver.judge import Instance
 from solver.ruling import Ruling
 
 _ID = re.compile(r"[^\s,;|\[\]'\"]*\d[^\s,;|\[\]'\"]*")
@@ -146,7 +145,7 @@ def _citations(ruling: Ruling, ids: Places, denies: bool, counterexamples: bool,
     for place in missing:
         message = f"{judge.id(place)} must be cited" + (f". {example.rstrip('.')}" if example else "")
         yield Finding("MISSING-EVIDENCE", message, f"cite {listed([judge.id(place) for place in ruling.required])}")
-    # For an instance of a proved shape this follows already: adding a record never breaks an entailment.
-    if not (missing or banned or isinstance(judge, Instance)):
+    # The ruling's own records are proved. An instance needs no more, as adding a record never breaks an entailment.
+    if ruling.proofs and not (missing or banned) and set(granted) != set(ruling.cited):
         unmet = [each for each in proof.citations(judge, ruling.rows, ruling.amount, granted) if not each.met]
         verdict.unchecked += [f"(It is not proved that {each.meaning}.)" for each in unmet]

@@ -21,7 +21,8 @@ def decide(logic: Logic, case: Case, shapes: Shapes | None = None) -> Ruling:
     if not ruling.row:
         return _undecided(ruling)
     if ruling.amount is not None:
-        for obligation in proof.citations(judge, ruling.rows, ruling.amount, ruling.cited):
+        ruling.proofs = list(proof.citations(judge, ruling.rows, ruling.amount, ruling.cited))
+        for obligation in ruling.proofs:
             if not obligation.met:
                 return _unproved(Ruling(judge, ruling.readings, ruling.flags), obligation)
     return ruling

@@ -161,7 +161,9 @@ class Encoder:
     def field(self, of: Meaning, name: str) -> Meaning:
         if (of, name) not in self._fields:
             self._fields[of, name] = self._field(of, name)
-        self._trace.fields.update({(slot.kind, name): None for slot, _ in of.options if slot.kind in SINGLES})
+        for slot, _ in of.options:
+            if slot.kind in SINGLES:
+                self._trace.fields[slot.kind, name] = None
         return self._fields[of, name]
 
     def _field(self, of: Meaning, name: str) -> Meaning:
@@ -239,7 +241,8 @@ class Encoder:
             needed = best if expr.op == "each" else chosen
             stranger = () if closed is True else ((unseen, and_(not_(closed), self._test(expr, unseen, scope)[0])),)
             options, cites = (
-                tuple((slot, and_(closed, term)) for slot, term in zip(slots, terms, strict=True)) + stranger
+                tuple((slot, and_(closed, it)) for slot, it in zip(slots, terms, strict=True) if it is not False)
+                + stranger
                 for terms in (chosen, needed)
             )
             has = or_(and_(closed, or_(*passes)), *(term for _, term in stranger))
@@ -260,7 +263,9 @@ class Encoder:
         if not outer:
             self.landmarks[meaning.has if expr.op in SELECTORS else meaning.value] = Type.TRUTH
         reached = and_(*(slot.present for slot in outer))
-        needs = tuple((slot.place, and_(reached, term)) for slot, term in zip(slots, needed, strict=True))
+        needs = tuple(
+            (slot.place, and_(reached, term)) for slot, term in zip(slots, needed, strict=True) if term is not False
+        )
         self.searches[name] = self._trace.searches[name] = search._replace(needs=needs)
         return meaning
 

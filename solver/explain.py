@@ -1,22 +1,22 @@
 """Says which rules and facts force an outcome, and what would have to differ for another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from grammar.facts import Case, Open, Type, Value
+from grammar.facts import LISTS, Case, Open, Type, Value
 from grammar.rules.syntax import ASK, NONE, Heading
 from grammar.sense import open_the_impossible
 from solver import proof
 from solver.decide import decide
 from solver.judge import Judge, decoded
-from solver.model import Model
+from solver.model import Logic, Model, Step
 from solver.premises import Fact, Premises, constant, constraint, fact_of
 from solver.prover import Premise, Prover
 from solver.ruling import Ruling
 from solver.sentences import say, text_of
 from solver.smtlib import UNNAMED
-from solver.terms import Term, Variable, differ, eq, ite, lt, not_, or_, sub, total, variables
+from solver.terms import Substitution, Term, Variable, differ, eq, ite, lt, not_, or_, sub, total, variables
 from solver.world import ID, Place, Shape
 
 MOST_ATTEMPTS = 12
@@ -43,16 +43,22 @@ class WhyNot:
 class _Loose:
     """A case's facts as separate assumptions, so that any of them can be dropped."""
 
-    def __init__(self, judge: Judge) -> None:
+    def __init__(self, judge: Judge, keep_type: bool = False) -> None:
         self.case = judge.case
-        self.model = judge.model.logic.model(judge.model.shape._replace(type=None))
-        self._picks = Premises(self.model.world, self.case)
+        self.model = judge.model if keep_type else judge.model.logic.model(judge.model.shape._replace(type=None))
+        self._premises = Premises(self.model.world, self.case)
         self.prover = Prover(self._known)
 
     def facts(self, terms: Sequence[Term]) -> dict[Fact, Term]:
         found = {fact for variable in variables(terms) if (fact := fact_of(variable))}
-        ordered = sorted(found, key=lambda fact: (fact.record(self.case).source_of(fact.field).line, fact))
-        return {fact: constraint(self.model.world, fact, fact.value(self.case)) for fact in ordered}
+        return {fact: constraint(self.model.world, fact, fact.value(self.case)) for fact in self.in_order(found)}
+
+    def in_order(self, facts: Iterable[Fact]) -> list[Fact]:
+        return sorted(facts, key=lambda fact: (fact.record(self.case).source_of(fact.field).line, fact))
+
+    def values(self, terms: Sequence[Term]) -> Sequence[Term]:
+        """What `terms` come to in one reading of the file."""
+        return Prover(self._premises, Substitution(self._premises.value)).check(want=terms).values
 
     def core(self, claim: Term) -> list[Fact] | None:
         facts = self.facts([claim])
@@ -62,16 +68,28 @@ class _Loose:
     def _known(self, variable: Variable) -> Premise | None:
         fact = fact_of(variable)
         if not fact:
-            return self._picks(variable)
+            return self._premises(variable)
         return Premise(or_(*(constraint(self.model.world, fact, value) for value in (Open(""), fact.value(self.case)))))
 
 
 def forcing_facts(ruling: Ruling) -> list[Fact]:
-    """Facts that force the outcome, of which none can be left out."""
-    loose = _Loose(ruling.judge)
+    """Facts that force the outcome, of which none can be left out unless they are very many."""
+    judge, logic = ruling.judge, ruling.judge.model.logic
+    # If a deduction of no known type can never get this verdict, the type is one of them, and the query is smaller.
+    untyped = {logic.verdicts[index] for index in _steps(logic, "")}
+    typed = judge.model.shape.type is not None and logic.verdicts[ruling.rows[0]] not in untyped
+    loose = _Loose(judge, typed)
     outcome = loose.model.outcome
-    values = Prover(Premises(loose.model.world, loose.case)).check(want=outcome).values
-    return (loose.core(not_(differ(outcome, values))) or []) if values else []
+    values = loose.values(outcome)
+    core = loose.core(not_(differ(outcome, values))) if values else None
+    # The whole file is proved to force it, so if Z3 runs out of work here, all of its facts will do.
+    facts = list(loose.facts(outcome)) if core is None else core
+    return loose.in_order([*facts, *[Fact("deduction", 0, "type")] * typed])
+
+
+def _steps(logic: Logic, type: str | None) -> dict[int, Step]:
+    """The rows that a deduction of this type can reach."""
+    return logic.model(Shape(type, (1,) * len(LISTS), True)).steps
 
 
 def forcing_rules(ruling: Ruling) -> list[Heading]:
@@ -88,21 +106,22 @@ def forcing_rules(ruling: Ruling) -> list[Heading]:
 def steps_passed(ruling: Ruling) -> Iterator[Passed]:
     """Rows that only check the file, and rows for other types of deduction, are left out."""
     judge = ruling.judge
-    shape = judge.model.shape
-    for index, step in judge.model.logic.model(Shape(shape.type, (1,) * len(shape.counts), True)).steps.items():
+    for index, step in _steps(judge.model.logic, judge.model.shape.type).items():
         if index < min(ruling.rows) and step.row.decision != ASK:
             yield Passed(index, text_of(say(judge, step.row.failing)) or "Its condition does not hold.")
 
 
 def barred(judge: Judge, places: Sequence[Place] | None = None) -> dict[Place, str | None]:
     """The records that a letter must not cite, each with the first reason why. None means only in some readings."""
-    model = judge.model
     if places is None:
-        places = [place for place in model.places if place[1] < len(judge.case.of_kind(place[0]))]
-    places = [place for place in places if model.bans(place)]
+        places = [place for place in judge.model.places if place[1] < len(judge.case.of_kind(place[0]))]
+    if not (places := [place for place in places if judge.model.bans(place)]):
+        return {}
+    judge = judge.alone()
+    model = judge.model
     bundle = model.bundle(("forbidden", *places), lambda: map(model.forbidden, places))
     found: dict[Place, str | None] = {}
-    for place, forbidden in zip(places, judge.values(bundle) if places else (), strict=True):
+    for place, forbidden in zip(places, judge.values(bundle), strict=True):
         if forbidden is not False:
             found[place] = _reason(judge, place) if forbidden is True else None
     return found
@@ -120,7 +139,7 @@ def obligations(ruling: Ruling) -> list[proof.Obligation]:
     judge = ruling.judge
     found = proof.whole_file(judge, judge.prover.check(want=judge.model.outcome).values)
     if ruling.amount is not None:
-        found += proof.citations(judge, ruling.rows, ruling.amount, ruling.cited)
+        found += ruling.proofs or proof.citations(judge, ruling.rows, ruling.amount, ruling.cited)
         found += proof.needed(judge, ruling.rows, ruling.amount, ruling.cited)
     return found
 

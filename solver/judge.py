@@ -41,6 +41,10 @@ class Judge:
         """Z3 sees the whole of each rule and fact, as a proof must."""
         return Prover(self.premises)
 
+    def alone(self) -> "Judge":
+        """A judge whose model is encoded for this case alone. A rule that pairs records skips most pairs there."""
+        return _Alone(self)
+
     def evident(self, bundle: Bundle) -> Sequence[Any] | None:
         """The value of each term, unless finding one would take Z3."""
         values = self.fold(bundle.terms)
@@ -56,11 +60,20 @@ class Judge:
         return id
 
 
+class _Alone(Judge):
+    def __init__(self, judge: Judge) -> None:
+        self.case, self.premises = judge.case, judge.premises
+        self.model = Model(judge.model.logic, judge.model.shape, judge.premises.value)
+
+
 class Instance(Judge):
     """Answers for one of the many cases that a padded model covers, with compiled terms where it can."""
 
     def __init__(self, model: Model, case: Case) -> None:
         self.case, self.model = case, model
+
+    def alone(self) -> Judge:
+        return self
 
     def evident(self, bundle: Bundle) -> Sequence[Any] | None:
         try:

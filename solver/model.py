@@ -9,7 +9,7 @@ from grammar.rules.sorts import Typer
 from grammar.rules.syntax import ASK, DENIALS, DENY_FULL, NO_LETTER, Ban, Expr, Row, Rules
 from solver.compiled import Bundle
 from solver.encode import Encoder, Meaning, Scope, Trace, record
-from solver.terms import BLANKS, Term, and_, eq, first_of, ite, not_, or_, sort_of
+from solver.terms import BLANKS, Term, Variable, and_, eq, first_of, ite, not_, or_, sort_of
 from solver.world import Place, Shape, World, holder
 
 Cited = tuple[tuple[Place, Term], ...]
@@ -42,9 +42,9 @@ class Logic:
 
 
 class Model:
-    def __init__(self, logic: Logic, shape: Shape) -> None:
+    def __init__(self, logic: Logic, shape: Shape, known: Callable[[Variable], Term] | None = None) -> None:
         self.logic, self.rules, self.shape = logic, logic.rules, shape
-        self.world = World(logic.schema, shape)
+        self.world = World(logic.schema, shape, known)
         self.encoder = Encoder(self.rules, self.world, self._outcome)
         self._steps: dict[int, Step] = {}
         self._bundles: dict[Hashable, Bundle] = {}

@@ -14,6 +14,8 @@ from solver.terms import Node, Term, Variable, and_, differ, eq, le, not_, sort_
 
 RLIMIT = 3_000_000
 """Z3's own measure of work. Unlike a timeout, it gives the same answer on every machine."""
+LARGEST_SHRUNK = 200
+"""A larger core is given as Z3 found it: each member would cost a query on the whole of it."""
 Status = Literal["sat", "unsat", "unknown"]
 
 
@@ -157,14 +159,15 @@ class Prover:
 
         kept = list(range(len(assumptions)))
         enough = refute(kept, f"(push 1){setup}")
-        for member in kept if enough is not None else ():
-            rest = [i for i in kept if i != member]
-            if enough is not None and member not in enough:
-                kept = rest
-            elif (smaller := refute(rest)) is not None:
-                kept, enough = rest, smaller
+        if enough is not None and len(enough) <= LARGEST_SHRUNK:
+            for member in range(len(assumptions)):
+                rest = [i for i in kept if i != member]
+                if member not in enough:
+                    kept = rest
+                elif (smaller := refute(rest)) is not None:
+                    kept, enough = rest, smaller
         _thread.pop()
-        return None if enough is None else kept
+        return None if enough is None else sorted(enough)
 
     def script(self, *terms: Term) -> list[str]:
         """The query as SMT-LIB commands that stand alone, with the premises that it depends on."""

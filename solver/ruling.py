@@ -11,6 +11,7 @@ from grammar.facts import Type
 from grammar.rules.syntax import ASK, DENIALS, NO_LETTER, Named, Row
 from solver.judge import Judge, decoded
 from solver.model import Model
+from solver.proof import Obligation
 from solver.prover import UNKNOWN
 from solver.questions import Possible, Question
 from solver.sentences import say, text_of
@@ -33,6 +34,8 @@ class Ruling:
     required: Sequence[Place] = ()
     cited: Sequence[Place] = ()
     """The required records, and then those that the proof needs as well."""
+    proofs: Sequence[Obligation] = ()
+    """What a denial's citations met. An instance has none of its own."""
     questions: Sequence[Question] = ()
     possible: Sequence[Possible] = ()
 

@@ -1,5 +1,6 @@
 """The variables of a case: one for each field of each record that its shape allows."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from grammar.facts import LISTS, PART_OF, SINGLES, Case, Column, Schema, Type
@@ -43,7 +44,7 @@ class Slot:
     def __init__(self, world: "World", kind: str, position: int, search: str = "") -> None:
         self.kind, self.place, self._search = kind, (kind, position), search
         self.name = f"{search}@unseen" if search else kind if kind in SINGLES else f"{kind}.{position + 1}"
-        self._columns = world.schema[kind]
+        self._columns, self._known = world.schema[kind], world.known
         self._fields: dict[str, tuple[Term, Term]] = {}
         certain = not search and (kind in SINGLES or not world.shape.padded)
         self.present: Term = True if certain else self._variable(f"{self.name}?", "Bool", "present", "")
@@ -58,14 +59,16 @@ class Slot:
             self._fields[field] = self._variable(name, SORTS.get(column.type, "Int"), "value", field), has
         return self._fields[field]
 
-    def _variable(self, name: str, sort: Sort, role: str, field: str) -> Variable:
+    def _variable(self, name: str, sort: Sort, role: str, field: str) -> Term:
         origin = ("unseen", *self.place, self._search) if self._search else (role, *self.place, field)
-        return Variable(name, sort, Origin._make(origin))
+        variable = Variable(name, sort, Origin._make(origin))
+        return self._known(variable) if self._known else variable
 
 
 class World:
-    def __init__(self, schema: Schema, shape: Shape) -> None:
-        self.schema, self.shape = schema, shape
+    def __init__(self, schema: Schema, shape: Shape, known: Callable[[Variable], Term] | None = None) -> None:
+        """`known` gives what stands in place of each variable, for the world of one case."""
+        self.schema, self.shape, self.known = schema, shape, known
         counts = dict.fromkeys(SINGLES, 1) | dict(zip(LISTS, shape.counts, strict=True))
         self.slots = {kind: [Slot(self, kind, i) for i in range(count)] for kind, count in counts.items()}
 
