@@ -1,14 +1,21 @@
 """Each stated limit, just below and just above."""
 
+import csv
+import shutil
+
 import pytest
+from xlsxwriter import Workbook
 
 import ctt
 from ctt.letter import LONGEST_SENTENCE
 from ctt.policy import Policy
 from grammar.letters.document import MAX_LETTER
 from grammar.rules.parse import MAX_CHARACTERS
+from grammar.rules.sorts import MAX_DEPTH, MAX_NESTED_LISTS
+from grammar.tables import sheets
+from grammar.tables.book import LONGEST_ROW
 from grammar.text import MAX_BYTES, MAX_LINE, MAX_RECORDS
-from tests.cases import CHECKER, UNCOUNTED, read
+from tests.cases import CHECKER, ROOT, UNCOUNTED, read
 
 CASE = UNCOUNTED.replace("Short.", "Received in full.")
 SOURCE = CHECKER.policy.source
@@ -37,14 +44,71 @@ def rule_file_of(size, _):
     return Policy(SOURCE + "#" * (size - len(SOURCE)), "own.ctt")
 
 
-@pytest.mark.parametrize(
-    ("make", "limit"),
-    [(file_of, MAX_BYTES), (line_of, MAX_LINE), (records, MAX_RECORDS), (letter_of, MAX_LETTER), (rule_file_of, MAX_CHARACTERS)],
-)  # fmt: skip
+def nesting(depth, _):
+    """The name and the `true` are a level each."""
+    return Policy(f"{SOURCE}\nlet deep = {'not ' * (depth - 2)}true", "own.ctt")
+
+
+def nested_lists(depth, _):
+    return Policy(f"{SOURCE}\nlet deep = {''.join(f'some r{n} in lines where ' for n in range(depth))}true", "own.ctt")
+
+
+def with_correspondence(rows, write):
+    folder = write(f"id,date,text\n{rows}", "correspondence.csv").parent
+    shutil.copytree(ROOT / "ctt" / "template", folder, ignore=lambda *_: ["correspondence.csv"], dirs_exist_ok=True)
+    return CHECKER.read(folder)
+
+
+def joined_rows(count, write):
+    return with_correspondence("".join(f"CR-{n},,\n" for n in range(2000, 2000 + count)), write)
+
+
+def joined_row_of(size, write):
+    return with_correspondence(f"CR-2000,,{'n' * (size - len('id: CR-2000 | text: '))}", write)
+
+
+def table_line_of(size, write):
+    return list(sheets.lines(write(f"first\r\n{'n' * size}\r\nlast", "table.csv")))
+
+
+def table_cell_of(size, write):
+    return [list(rows) for _, rows in sheets.sheets(write("n" * size, "table.csv"), bool)]
+
+
+LIMITS = {
+    file_of: MAX_BYTES, line_of: MAX_LINE, records: MAX_RECORDS, letter_of: MAX_LETTER,
+    rule_file_of: MAX_CHARACTERS, nesting: MAX_DEPTH, nested_lists: MAX_NESTED_LISTS,
+    joined_rows: MAX_RECORDS, joined_row_of: LONGEST_ROW,
+    table_line_of: sheets.MAX_TABLE_LINE, table_cell_of: csv.field_size_limit(),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("make", "limit"), LIMITS.items())
 def test_a_limit_is_taken_and_one_more_is_refused(make, limit, write):
     assert make(limit, write)
     with pytest.raises(ctt.CttError, match=f"{limit:,}"):
         make(limit + 1, write)
+
+
+def test_a_table_past_the_limit_is_refused_unread(cli, tmp_path):
+    with (tmp_path / "deductions.csv").open("wb") as file:
+        file.truncate(sheets.MAX_TABLE_BYTES + 1)
+    assert f"{sheets.MAX_TABLE_BYTES:,}" in cli("decide", tmp_path).output
+
+
+def test_a_workbook_is_measured_unpacked(cli, tmp_path, monkeypatch):
+    cli("export", "--template", "--out", path := tmp_path / "book.xlsx")
+    monkeypatch.setattr(sheets, "MAX_WORKBOOK_BYTES", path.stat().st_size + 1)
+    assert "unpacked, this workbook is larger than the limit" in cli("decide", path).output
+
+
+@pytest.mark.parametrize("column", [90, 16_383])
+def test_a_far_off_cell_is_refused_and_does_not_use_up_the_memory(cli, tmp_path, column):
+    with Workbook(tmp_path / "book.xlsx", {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, "case")
+        sheet.write(1_000_000, column, "stray")
+    assert "far from its table" in cli("decide", tmp_path / "book.xlsx").output
 
 
 def test_an_endless_sentence_is_left_unchecked():

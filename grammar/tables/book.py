@@ -1,6 +1,7 @@
 """Joins a set of tables into one draft for each deduction."""
 
 import re
+from bisect import insort
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import Path
@@ -13,7 +14,7 @@ from grammar.facts import LISTS, Open, Source, Type
 from grammar.rules.syntax import Rules
 from grammar.tables.columns import TABLES, Mapping, columns_of
 from grammar.tables.sheets import SUFFIXES, label
-from grammar.tables.staging import EVERYONE, Row, Staging, cell, tokens
+from grammar.tables.staging import EVERYONE, Row, Staging, cell, codes, tokens
 from grammar.text import MAX_LINE, MAX_RECORDS
 from grammar.values import Calendar, Order
 
@@ -21,6 +22,10 @@ LIST_OF = {
     "invoice_lines": "lines", "deliveries": "deliveries", "promotions": "promotions",
     "amendments": "amendments", "price_notices": "notices", "correspondence": "log",
 }  # fmt: skip
+MAX_ROWS = len(TABLES) * MAX_RECORDS + 1
+"""A case with this many rows has too many in some table, so no more are fetched."""
+LONGEST_ROW = 2 * MAX_LINE
+NO_TERMS = Source(0, "(no row of customer_terms gives it)", "customer_terms")
 
 
 def table_files(path: Path) -> list[Path]:
@@ -29,90 +34,110 @@ def table_files(path: Path) -> list[Path]:
     return [file for file in files if file.suffix.lower() in SUFFIXES and not file.name.startswith((".", "~$"))]
 
 
+Level = dict[str, tuple[str | Open, Source]]
+"""The terms that some rows give, each with its row."""
+
+
 class Book:
     def __init__(self, path: Path, rules: Rules, mapping: Mapping, order: Order) -> None:
-        self._path, self._mapping = path, mapping
-        self._staged = Staging(table_files(path), rules, mapping, order)
-        self._facts = {
-            table: {c: f.partition(".")[::2] for c, f in columns_of(table, rules).items()} for table in TABLES
-        }
+        self._file, self._mapping = str(path), mapping
+        try:
+            self._staged = Staging(table_files(path), rules, mapping, order)
+        except CttError as error:
+            raise error.within(self._file) from None
+        self._fields: dict[tuple[str, str], dict[str, str]] = {(table, "terms"): {} for table in TABLES}
+        """For a table and a kind of record, the field that each column gives."""
+        for table in TABLES:
+            for column, fact in columns_of(table, rules).items():
+                kind, _, name = fact.partition(".")
+                self._fields.setdefault((table, kind), {})[column] = name
+        self._shared_terms: dict[str, tuple[Level, str]] = {}
         self._codes = {label(code): type for code, type in mapping.codes.items()}
         if "deductions" not in self._staged.supplied:
             hint = "docs/tables.md lists the columns; --mapping adapts other names"
-            raise CttError("no table of deductions was found here", help=hint, file=str(path))
+            raise CttError("no table of deductions was found here", help=hint, file=self._file)
 
     def deductions(self) -> Iterator[tuple[str, int]]:
         """Each deduction's case number, and its key for `draft`."""
-        for row in self._staged.rows("deductions", [EVERYONE]):
-            amount = self._amount(row)
-            if not (self._mapping.deductions_are_negative and isinstance(amount, int) and amount >= 0):
+        for row in self._staged.deductions():
+            if (amount := self._signed_amount(row)) is None or amount < 0:
                 yield _number(row), row.key
 
-    def _amount(self, row: Row) -> object:
-        text = (
-            cell(row, "amount_deducted")
-            if self._mapping.deductions_are_negative and "amount_deducted" in row.cells
-            else ""
-        )
-        return text and read_cell(text, Type.MONEY, Calendar()) if isinstance(text, str) else text
+    def _signed_amount(self, row: Row) -> int | None:
+        """The amount, if it can be read and the source tells deductions from payments by its sign."""
+        if not self._mapping.deductions_are_negative or "amount_deducted" not in row.cells:
+            return None
+        text = cell(row, "amount_deducted")
+        amount = read_cell(text, Type.MONEY, Calendar()) if isinstance(text, str) else None
+        return amount if isinstance(amount, int) else None
 
     def draft(self, key: int) -> Draft:
-        row = self._staged.row(key)
-        draft = Draft(str(self._path), _number(row), orders=row.block.calendar.orders)
+        staged = self._staged
+        row = staged.row(key)
+        draft = Draft(self._file, _number(row), orders=row.block.calendar.orders)
         if row.fault:
-            raise CttError(f"{row.block.sheet}, row {row.number}: {row.fault}", file=draft.file)
-        header, backup = (
-            self._sketch("deduction", row),
-            self._sketch("backup", row, row.cells.get("customer_reference", "")),
-        )
+            raise CttError(f"{row.block.sheet}, row {row.source.line}: {row.fault}", file=draft.file)
+        header = self._sketch("deduction", row)
         self._adapt(header, row)
-        draft.sketches["deduction"], draft.sketches["backup"] = [header], [backup]
-        own, customer = f"case {draft.id.upper()}", label(str(header.cells.get("customer", "")))
-        self._terms(draft, row, [EVERYONE, customer, own])
-        invoice = tokens(row.cells.get("invoice", ""))
-        named = tokens(" ".join(row.cells.get(column, "") for column in ("backup_text", "promotion", "item")))
-        lines = self._join(draft, "invoice_lines", [own, *invoice], customer)
+        draft.sketches["deduction"] = [header]
+        draft.sketches["backup"] = [self._sketch("backup", row, row.cells.get("customer_reference", ""))]
+        customer = label(str(header.cells.get("customer", "")))
+        rows: dict[str, list[Row]] = {table: [] for table in TABLES}
+        self._gather(draft, rows, staged.own(draft.id, MAX_ROWS))
+        self._terms(draft, row, rows["customer_terms"], customer)
+        invoice = {EVERYONE, *codes(row.cells.get("invoice", ""))}
+        self._gather(draft, rows, staged.sharing({"invoice_lines": invoice}, customer, MAX_ROWS))
+        lines = self._join(draft, "invoice_lines", rows)
         self._invoice(draft, lines)
-        orders, items = (
-            tokens(" ".join(line.cells.get(column, "") for line in lines)) for column in ("purchase_order", "item")
-        )
-        self._deliveries(draft, self._join(draft, "deliveries", [own, *invoice, *orders], customer), row)
-        for table, keys in [("promotions", named), ("amendments", named), ("price_notices", items | named)]:
-            self._join(draft, table, [own, *keys], customer)
-        cited = self._citations(draft, own, row)
-        self._join(draft, "correspondence", [own, *named, *cited], customer)
-        for gap in self._staged.rows("unread", [own]) if "unread" in self._staged.supplied else ():
+        if staged.shared - {"customer_terms", "invoice_lines"}:
+            named = {EVERYONE, *tokens(_texts([row], "backup_text", "promotion", "item"))}
+            keys = {
+                "deliveries": invoice | codes(_texts(lines, "purchase_order")),
+                "promotions": named,
+                "amendments": named,
+                "price_notices": named | codes(_texts(lines, "item")),
+                "correspondence": named | tokens(_texts(rows["citations"], "reference", "date")),
+            }
+            self._gather(draft, rows, staged.sharing(keys, customer, MAX_ROWS))
+        self._deliveries(draft, self._join(draft, "deliveries", rows), row)
+        for table in ("promotions", "amendments", "price_notices"):
+            self._join(draft, table, rows)
+        self._citations(draft, rows["citations"], row)
+        self._join(draft, "correspondence", rows)
+        for gap in rows["unread"]:
             lists = [name for name in gap.cells.get("lists", "").split() if name in LISTS] or LISTS
-            draft.leave_unread(gap.source, gap.cells.get("why") or "this was not read", *lists)
-        texts = (sketch.source.text for sketches in draft.sketches.values() for sketch in sketches)
+            draft.leave_unread(gap.source, gap.cells.get("why", "this was not read"), *lists)
+        texts = [sketch.source.text for sketches in draft.sketches.values() for sketch in sketches]
         draft.digest = sha256("\n".join(texts).encode(errors="replace")).hexdigest()
         return draft
 
+    def _gather(self, draft: Draft, rows: dict[str, list[Row]], found: list[Row]) -> None:
+        for row in found:
+            table = row.block.table
+            insort(rows[table], row)
+            if len(rows[table]) > MAX_RECORDS:
+                raise CttError(f"{draft.id} has more than the limit of {MAX_RECORDS} rows in {table}", file=self._file)
+
     def _sketch(self, kind: str, row: Row, id: str = "") -> Sketch:
-        source = row.source
-        if len(source.text) > 2 * MAX_LINE:
+        _, block, texts, _, source = row
+        if len(source.text) > LONGEST_ROW:
             raise CttError(
-                f"{source.sheet}, row {source.line} is longer than the limit of {2 * MAX_LINE:,} characters",
-                file=str(self._path),
+                f"{source.sheet}, row {source.line} is longer than the limit of {LONGEST_ROW:,} characters",
+                file=self._file,
             )
-        sketch = Sketch(id.upper() or kind, source)
-        for column, text in row.cells.items():
-            owner, field = self._facts[row.block.table][column]
-            if owner != kind or not text:
-                continue
-            if field == "id":
-                sketch.id = text.upper()
-            elif field == "text":
-                sketch.prose = " ".join(text.split("\n"))
-            else:
-                sketch.cells[field] = cell(row, column)
-        return sketch
+        fields = self._fields[block.table, kind]
+        cells: dict[str, str | Open] = {fields[column]: text for column, text in texts.items() if column in fields}
+        id, prose = str(cells.pop("id", id)).upper(), cells.pop("text", None)
+        for column in texts if " or " in source.text or "?" in source.text else block.respelled:
+            if column in texts and fields.get(column) in cells:
+                cells[fields[column]] = cell(row, column)
+        return Sketch(id or kind, source, cells, None if prose is None else str(prose).replace("\n", " "))
 
     def _adapt(self, header: Sketch, row: Row) -> None:
         header.cells["case"] = _number(row)
         if self._mapping.customer:
             header.cells.setdefault("customer", self._mapping.customer)
-        if isinstance(amount := self._amount(row), int):
+        if (amount := self._signed_amount(row)) is not None:
             header.cells["amount"] = money(-amount)
         code = header.cells.get("type")
         if self._codes and isinstance(code, str):
@@ -122,41 +147,46 @@ class Book:
                 Open(f"the code `{code}` is not in the mapping"),
             )
 
-    def _terms(self, draft: Draft, deduction: Row, keys: list[str]) -> None:
+    def _terms(self, draft: Draft, deduction: Row, own: list[Row], customer: str) -> None:
         """A value for the case outranks one for its customer, and that one for everyone."""
-        terms = Sketch("terms", Source(0, "(no row of customer_terms gives it)", "customer_terms"))
-        for rows in [*(list(self._staged.rows("customer_terms", [key])) for key in dict.fromkeys(keys)), [deduction]]:
-            level: dict[str, str | Open] = {}
-            for row in rows:
-                if row.cells.get("terms"):
-                    draft.terms_name = Source(0, row.cells["terms"])
-                for name, value in self._sketch("terms", row).cells.items():
-                    clash = level.setdefault(name, value) != value or row.fault
-                    level[name], terms.sources[name] = (
-                        Open(row.fault or "two rows give different values") if clash else value,
-                        row.source,
-                    )
-            terms.cells |= level
+        levels = []
+        for key in (EVERYONE, customer) if "customer_terms" in self._staged.shared else ():
+            if key not in self._shared_terms:
+                self._shared_terms[key] = self._level(self._staged.sharing({"customer_terms": {key}}))
+            levels.append(self._shared_terms[key])
+        terms = Sketch("terms", NO_TERMS)
+        for level, title in [*levels, self._level(own), self._level([deduction])]:
+            if title:
+                draft.terms_name = Source(0, title)
+            for name, (value, source) in level.items():
+                terms.cells[name], terms.sources[name] = value, source
         draft.sketches["terms"] = [terms]
 
-    def _join(self, draft: Draft, table: str, keys: Iterable[str], customer: str) -> list[Row]:
+    def _level(self, rows: list[Row]) -> tuple[Level, str]:
+        """What rows of one rank give, and the name of their trade terms."""
+        level: Level = {}
+        title = ""
+        for row in rows:
+            title = row.cells.get("terms", title)
+            if not self._fields[row.block.table, "terms"].keys().isdisjoint(row.cells):
+                for name, value in self._sketch("terms", row).cells.items():
+                    clash = name in level and level[name][0] != value or row.fault
+                    level[name] = Open(row.fault or "two rows give different values") if clash else value, row.source
+        return level, title
+
+    def _join(self, draft: Draft, table: str, found: dict[str, list[Row]]) -> list[Row]:
+        """Adds the rows to the draft, and returns those that became records."""
         kind = LIST_OF[table]
         if table not in self._staged.supplied:
             draft.leave_unread(Source(0, f"(no {table} table)", table), f"the {table} table was not supplied", kind)
-            return []
         rows: list[Row] = []
-        for row in self._staged.rows(table, [EVERYONE, *keys]):
-            theirs = label(row.cells.get("customer", ""))
-            if theirs and customer and theirs != customer and not row.cells.get("case"):
-                continue
-            if len(rows) + len(draft.unread) >= MAX_RECORDS:
-                raise CttError(f"{draft.id} has more than the limit of {MAX_RECORDS} rows in {table}", file=draft.file)
-            sketch = self._sketch(kind, row, f"line-{len(rows) + 1}" if kind == "lines" else "")
-            unjoined = kind == "lines" and not (row.cells.get("case") or row.cells.get("invoice"))
-            if row.fault or sketch.id == kind or unjoined:
+        for row in found[table]:
+            sketch = self._sketch(kind, row)
+            if kind == "lines" and ("case" in row.cells or "invoice" in row.cells):
+                sketch.id = f"line-{len(rows) + 1}"
+            if row.fault or sketch.id == kind:
                 draft.leave_unread(row.source, row.fault or "this row has no id", kind)
             else:
-                sketch.id = sketch.id.lower() if kind == "lines" else sketch.id
                 draft.sketches[kind].append(sketch)
                 rows.append(row)
         return rows
@@ -167,22 +197,23 @@ class Book:
                 Source(0, "(no rows for this invoice)", "invoice_lines"), "the invoice's lines were not found", "lines"
             )
             return
-        first, *others = (self._sketch("invoice", line) for line in lines)
-        for name, value in (pair for other in others for pair in other.cells.items()):
-            if first.cells.setdefault(name, value) != value:
-                first.cells[name] = Open("the invoice's rows give different values")
+        first = self._sketch("invoice", lines[0])
+        for line in lines[1:]:
+            for name, value in self._sketch("invoice", line).cells.items():
+                if first.cells.setdefault(name, value) != value:
+                    first.cells[name] = Open("the invoice's rows give different values")
         draft.sketches["invoice"] = [first]
 
     def _deliveries(self, draft: Draft, rows: list[Row], deduction: Row) -> None:
         """A bare count of cases short says nothing of the item, so it serves only an invoice with one deduction."""
         for sketch, row in zip(draft.sketches["deliveries"], rows, strict=True):
-            if "short" in sketch.cells and not row.cells.get("case") and sketch.cells["short"] != "0":
-                claims = self._staged.rows("deductions", [f"invoice {deduction.cells.get('invoice', '').upper()}"])
-                if len({claim.cells.get("item") or claim.key for claim in claims}) > 1:
+            if sketch.cells.get("short", "0") != "0" and "case" not in row.cells:
+                item = deduction.cells.get("item", deduction.key)
+                claims = self._staged.claims(deduction.cells.get("invoice", ""))
+                if any(claim.cells.get("item", claim.key) != item for claim in claims):
                     sketch.cells["short"] = Open("several deductions share this invoice, and the count names no item")
 
-    def _citations(self, draft: Draft, own: str, deduction: Row) -> set[str]:
-        rows = list(self._staged.rows("citations", [own])) if "citations" in self._staged.supplied else []
+    def _citations(self, draft: Draft, rows: list[Row], deduction: Row) -> None:
         draft.sketches["citations"] = [self._sketch("citations", row) for row in rows]
         for number, sketch in enumerate(draft.sketches["citations"], 1):
             sketch.id = f"citation-{number}"
@@ -191,8 +222,11 @@ class Book:
             draft.leave_unread(
                 deduction.source, "the backup's text was not supplied, and may cite correspondence", "citations"
             )
-        return tokens(" ".join(text for row in rows for text in row.cells.values()))
+
+
+def _texts(rows: Iterable[Row], *columns: str) -> str:
+    return " ".join([row.cells.get(column, "") for row in rows for column in columns])
 
 
 def _number(row: Row) -> str:
-    return row.cells.get("case") or f"{row.cells.get('invoice') or row.block.sheet}-R{row.number}"
+    return row.cells.get("case") or f"{row.cells.get('invoice', row.block.sheet)}-R{row.source.line}"

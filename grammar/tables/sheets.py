@@ -1,24 +1,33 @@
 """Reads the rows of a workbook or a delimited text file, with each cell as text."""
 
+import codecs
 import csv
 import io
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import datetime
+from contextlib import contextmanager, suppress
+from itertools import chain, groupby, islice
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 from grammar.diagnostic import CttError, Span
-from grammar.text import decode, read_bytes
+from grammar.text import decode
 
 MAX_TABLE_BYTES = 500_000_000
+MAX_WORKBOOK_BYTES = 250_000_000
+"""Unpacked."""
+MAX_TABLE_LINE = 1_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SUFFIXES = (*WORKBOOKS, ".csv", ".tsv", ".tab")
+ESCAPED = ("=", "+", "-", "@", "'")
+"""In CSV, text that starts with one of these goes after an apostrophe, or a spreadsheet would change or run it."""
 Rows = Iterator[tuple[int, list[str]]]
 """Each row that is not blank, with its number."""
 _TOTAL = re.compile(
-    r"\**\s*(?:(?:grand |sub-? ?)?totals?|sum|summe|zwischensumme|gesamt(?:summe)?|totale?)\b.{0,30}|\*+", re.I
+    r"\**\s*(?:(?:grand |sub-? ?)?totals?|sum|summe|zwischensumme|gesamt(?:summe)?|totale?)\b(?!-\w)(.{0,30})|\*+", re.I
 )
+_AMOUNT = re.compile(r"[-−(]?(?:(?:[A-Z]{3} |[$£€] ?)[-−(]?)?[\d,.' \u00a0]*[-)]? ?(?:[A-Z]{3}|[$£€])?")
 
 
 def label(text: str) -> str:
@@ -27,72 +36,117 @@ def label(text: str) -> str:
 
 
 def is_total(cells: Sequence[str]) -> bool:
-    first = next(filter(None, cells), "")
-    return bool(_TOTAL.fullmatch(first)) and sum(map(bool, cells)) * 2 <= len(cells) + 2
+    """`Total Wine` may be a customer, so a label that goes on marks a total only if the rest are amounts."""
+    total = _TOTAL.fullmatch(next(filter(None, cells), ""))
+    if not total:
+        return False
+    _, *rest = filter(None, cells)
+    return 2 * len(rest) <= len(cells) and (not label(total[1] or "") or all(map(_AMOUNT.fullmatch, rest)))
 
 
 def sheets(path: Path, known: Callable[[str], bool]) -> Iterator[tuple[str, Rows]]:
     """Each sheet's name and rows. `known` recognises a column's label, which shows what separates the cells."""
-    data = read_bytes(path, MAX_TABLE_BYTES)
+    with _reading(path), path.open("rb") as file:
+        if file.peek(4).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            for name, rows in groupby(_workbook(path), itemgetter(0)):
+                yield name, (row[1:] for row in rows)
+        else:
+            yield path.stem, _delimited(_lines(file), known, path)
+
+
+def lines(path: Path) -> Iterator[str]:
+    """The lines of a text file that may be too large to hold."""
+    with _reading(path), path.open("rb") as file:
+        yield from _lines(file)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            yield from _workbook(data)
-            return
-        text = decode(data)
-        if text[:200].lstrip().startswith("<"):
+        yield
+    except OSError as error:
+        raise CttError(f"cannot be read: {error.strerror}", file=str(path)) from None
+    except UnicodeError:
+        raise CttError("the text is cut off in the middle of a character", file=str(path)) from None
+    except CttError as error:
+        raise error.within(str(path)) from None
+
+
+def _lines(file: io.BufferedReader) -> Iterator[str]:
+    if os.fstat(file.fileno()).st_size > MAX_TABLE_BYTES:
+        raise CttError(f"is larger than the limit of {MAX_TABLE_BYTES:,} bytes", help="split it into several files")
+    # Latin-1 finds the line ends and keeps the bytes, for `decode` to make out.
+    wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    done = 0
+    with io.TextIOWrapper(file, "utf-16" if wide else "latin-1", newline="") as text:
+        while part := text.read(MAX_TABLE_LINE):
+            start = max(part.rfind("\n"), part.rfind("\r")) + 1
+            part += text.readline(MAX_TABLE_LINE + 2)
+            try:
+                found = io.StringIO(decode(part.encode("utf-8" if wide else "latin-1"))).readlines()
+            except CttError as error:
+                raise CttError(error.message, Span(done + error.span.line), error.help) from None
+            done += len(found)
+            if len(part[start:].strip("\r\n")) > MAX_TABLE_LINE:
+                raise CttError(f"this line is longer than the limit of {MAX_TABLE_LINE:,} bytes", Span(done))
+            yield from found
+
+
+def _delimited(lines: Iterable[str], known: Callable[[str], bool], path: Path) -> Rows:
+    with _reading(path):
+        head = list(islice(lines, 50))
+        if "".join(head).lstrip().startswith("<"):
             raise CttError(
                 "this is XML or HTML under a table's name", help="open it in a spreadsheet and save it as .xlsx"
             )
-    except CttError as error:
-        raise error.within(str(path)) from None
-    del data
-    head = text[:50_000].split("\n")[:50]
-    separator = max(",;\t|", key=lambda mark: max(sum(map(known, line.split(mark))) for line in head))
-    yield path.stem, _delimited(text, separator, path)
-
-
-def _delimited(text: str, separator: str, path: Path) -> Rows:
-    reader = csv.reader((line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", text)), delimiter=separator, strict=True)
-    number = 1
-    try:
-        for cells in reader:
-            if any(cells := [_unescaped(cell.strip()) for cell in cells]):
-                yield number, cells
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise CttError(
-            f"a quotation mark is not closed where it should be ({error})", Span(number), file=str(path)
-        ) from None
+        separator = max(
+            ",;\t|", key=lambda mark: max((sum(map(known, line[:50_000].split(mark))) for line in head), default=0)
+        )
+        reader = csv.reader(chain(head, lines), delimiter=separator, skipinitialspace=True, strict=True)
+        number = 1
+        try:
+            for cells in reader:
+                cells = [*map(str.strip, cells)]
+                if joined := "".join(cells):
+                    yield number, [*map(_unescaped, cells)] if "'" in joined or '="' in joined else cells
+                number = reader.line_num + 1
+        except csv.Error as error:
+            message = f"a quotation mark is not closed where it should be ({error})"
+            if "field limit" in str(error):
+                message = f"a cell is longer than the limit of {csv.field_size_limit():,} characters"
+                message += ", or its quotation mark is not closed"
+            raise CttError(message, Span(number)) from None
 
 
 def _unescaped(cell: str) -> str:
     """Spreadsheets write `="007"` or `'007` to keep text as text."""
     if cell[:1] == "=" and cell[1:2] == cell[-1] == '"':
         return cell[2:-1]
-    return cell[1:] if cell[:1] == "'" and cell.count("'") == 1 else cell
+    if cell[:1] == "'" and (cell.count("'") == 1 or cell[1:].lstrip().startswith(ESCAPED)):
+        return cell[1:]
+    return cell
 
 
-def _workbook(data: bytes) -> Iterator[tuple[str, Rows]]:
-    from python_calamine import CalamineError, CalamineWorkbook
+def _workbook(path: Path) -> Iterator[tuple[str, int, list[str]]]:
+    from zipfile import BadZipFile, ZipFile
 
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            yield name, _texts(sheet.iter_rows() if sheet.height else ())
-    except CalamineError as error:
-        raise CttError(f"this workbook cannot be read: {error}") from None
+    from grammar.tables import workbook
 
-
-def _texts(rows: Iterable[Sequence[Any]]) -> Rows:
-    for number, row in enumerate(rows, 1):
-        if any(cells := [*map(_text, row)]):
-            yield number, cells
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{round(value, 8):.15G}"
-    if isinstance(value, datetime):
-        return value.date().isoformat()
-    return ("yes" if value else "no") if isinstance(value, bool) else str(value).strip()
+    with _reading(path):
+        size = path.stat().st_size
+        with suppress(BadZipFile, NotImplementedError), ZipFile(path) as archive:
+            size = max(size, sum(member.file_size for member in archive.infolist()))
+        if size > MAX_WORKBOOK_BYTES:
+            raise CttError(
+                f"unpacked, this workbook is larger than the limit of {MAX_WORKBOOK_BYTES:,} bytes",
+                help="save its sheets as CSV",
+            )
+        try:
+            yield from workbook.workbook_rows(path)
+        except workbook.Unreadable as error:
+            raise CttError(f"this workbook cannot be read: {error}") from None
+        except MemoryError:
+            raise CttError(
+                f"this workbook needs more than the limit of {workbook.MAX_MEMORY // 10**6:,} MB of memory",
+                help="clear any cell that lies far from its table, or save the sheets as CSV",
+            ) from None
