@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
+from shutil import copymode
 
 from ctt.decision import Decision
 from grammar.diagnostic import CttError
@@ -13,14 +14,17 @@ from grammar.diagnostic import CttError
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a scratch path beside `path`, which takes its place only if the block finishes."""
-    scratch = path.with_name(f".{path.stem}-{token_hex(4)}{path.suffix}")
+    scratch = path.with_name(f".{path.stem[:40]}-{token_hex(4)}{path.suffix}")
     try:
         yield scratch
+        with suppress(OSError):
+            copymode(path, scratch)
         scratch.replace(path)
     except OSError as error:
         raise CttError(f"cannot be written: {error.strerror or error}", file=str(path)) from None
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
 
 
 def refuse_to_overwrite(out: Path, inputs: Iterable[str | Path | None]) -> None:

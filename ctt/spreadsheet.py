@@ -6,14 +6,17 @@ from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from ctt.output import replacing
 from grammar.diagnostic import CttError
+from grammar.tables.sheets import ESCAPED
 
 Cell = str | int | Decimal | date | None
 """Money is a `Decimal`."""
 MAX_ROWS = 1_048_576
+_CUT = " [the rest does not fit in a cell]"
 
 
 def decimal(cents: int | None) -> Decimal | None:
@@ -38,7 +41,10 @@ class Sheet:
             raise CttError(f"a sheet can hold only {MAX_ROWS:,} rows", help="write CSV instead")
         for column, value in enumerate(row):
             if isinstance(value, str):
-                self._sheet.write_string(self._row, column, value.encode(errors="replace").decode())
+                text = value.encode(errors="replace").decode()
+                # XlsxWriter cuts text at 32,767 UTF-16 units, and tells of it only by what it returns.
+                if self._sheet.write_string(self._row, column, text):
+                    self._sheet.write_string(self._row, column, text[:16_000] + _CUT)
             elif value is not None:
                 self._sheet.write(self._row, column, value, self._formats.get(type(value)))
 
@@ -51,8 +57,9 @@ def workbook(path: Path, heads: dict[str, Sequence[str]]) -> Iterator[dict[str, 
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    with replacing(path) as scratch:
-        book = Workbook(scratch, {"constant_memory": True})
+    # XlsxWriter keeps each sheet in a temporary file, which it removes only on success.
+    with replacing(path) as scratch, TemporaryDirectory(ignore_cleanup_errors=True) as parts:
+        book = Workbook(scratch, {"constant_memory": True, "tmpdir": parts, "use_zip64": True})
         styles = {
             str: {"bold": True, "bottom": 1},
             Decimal: {"num_format": "#,##0.00"},
@@ -76,7 +83,7 @@ class Csv:
     def add(self, row: Sequence[Cell]) -> None:
         """An apostrophe keeps a spreadsheet from running text as a formula."""
         self._writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and cell.lstrip()[:1] in ("=", "+", "-", "@") else cell for cell in row
+            f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(ESCAPED) else cell for cell in row
         )
 
 
