@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -53,8 +53,9 @@ class Store:
 
     def events(self, case: str | None = None) -> list[Event]:
         """Oldest first. Reading never creates the store."""
-        if not self.path.exists():
-            return []
+        with suppress(PermissionError):
+            if not self.path.exists():
+                return []
         query = (
             f"SELECT {', '.join(Event._fields)} FROM events {'WHERE case_id = ?' * (case is not None)} ORDER BY number"
         )
@@ -77,6 +78,8 @@ class Store:
         """Returns once the event is on disk. With `after`, only if that is still the case's last event."""
         event = event._replace(time=datetime.now(UTC).isoformat(timespec="seconds"))
         with self._connect("rwc") as database:
+            # The commit is the journal's removal, and only EXTRA waits for that to reach the disk.
+            database.execute("PRAGMA synchronous = EXTRA")
             database.execute("BEGIN IMMEDIATE")
             for statement in () if self._ready(database) else _CREATE:
                 database.execute(statement)

@@ -3,10 +3,13 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from corpus.traps import BASES, case_text
+from ctt import CttError
 from ctt.store import FORMAT_VERSION, NAME, Event, Store
 from tests.cases import UNCOUNTED
 
@@ -114,11 +117,16 @@ def test_a_file_that_is_no_store_is_left_alone(cli, write):
     assert other.read_text() == "precious"
 
 
+def test_a_store_in_a_closed_folder_is_an_error_and_not_an_empty_store(tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "exists", Mock(side_effect=PermissionError))
+    with pytest.raises(CttError, match="cannot be used"):
+        Store(tmp_path / NAME).events()
+
+
 WRITER = """
 import sys
 from pathlib import Path
 from ctt.store import Event, Store
-from tests.cases import UNCOUNTED
 for n in range(100_000):
     Store(Path(sys.argv[1])).append(Event("answer", "DDC-1", f"{sys.argv[2]}.{n}", "1", "text " * 2000, "desk"))
     print(f"{sys.argv[2]}.{n}", flush=True)
