@@ -7,9 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import ctt
+from ctt.desk import queue
 from ctt.desk.app import MAX_UPLOAD, create_app
 from ctt.desk.docket import Docket
 from ctt.store import NAME
+from grammar.text import MAX_BYTES
 from tests.cases import CASES, KEYS, UNCOUNTED
 
 CASE, QUESTION = "/case/DDC-0100", "BOL-500100.short"
@@ -164,3 +166,30 @@ def test_tables_and_unreadable_files_are_served_too(cli, write, tmp_path):
     desk = client_of(tmp_path / "book.xlsx", write("not a case", "bad.txt"))
     assert "deliveries 2" in desk.get(CASE).text and act(desk, "approve").status_code == 303
     assert "Cannot be read" in desk.get("/").text and desk.get("/case/bad").status_code == 422
+
+
+def test_more_files_than_flask_takes_by_default_are_each_looked_at(desk):
+    files = [(io.BytesIO(b"scan"), f"{n}.pdf") for n in range(1001)]
+    assert "1000.pdf: only case files" in desk.post("/upload", data={"files": files}).text
+
+
+def test_a_case_file_past_its_own_limit_is_not_added(desk, tmp_path):
+    content = DENIED.replace("NOTES ON FILE\n", "NOTES ON FILE\n" + f"  {'n' * 1000}\n" * (MAX_BYTES // 1000))
+    page = desk.post("/upload", data={"files": (io.BytesIO(content.encode()), "big.txt")})
+    assert f"{MAX_BYTES:,}" in page.text and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("rows", "status"), [(3, 200), (4, 422)])
+def test_a_register_too_long_for_one_page_is_refused(desk, monkeypatch, rows, status):
+    monkeypatch.setattr(queue, "MAX_AUDITED", 3)
+    register = io.BytesIO(b"case,decision\n" + b"DDC-1,DENY-FULL\n" * rows)
+    assert desk.post("/audit", data={"register": (register, "mine.csv")}).status_code == status
+
+
+def test_two_rows_with_one_number_are_both_served_and_follow_their_file(write):
+    path = write("case,customer,type,amount\nD-1,Kestrel,SHORTAGE,1.00\nD-1,Oakmere,SHORTAGE,2.00\n", "deductions.csv")
+    desk = client_of(path)
+    links = {*re.findall(r'href="(/case/[^"]+)"', desk.get("/").text)}
+    assert sorted("Oakmere" in desk.get(link).text for link in links) == [False, True]
+    path.write_text(path.read_text().replace("Oakmere", "Northfold"))
+    assert any("Northfold" in desk.get(link).text for link in links)

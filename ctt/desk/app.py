@@ -15,6 +15,7 @@ from ctt.pages import FILTERS
 from grammar.diagnostic import CttError
 
 MAX_UPLOAD = 20_000_000
+MAX_FILES = 10_000
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; form-action 'self'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -26,7 +27,7 @@ HEADERS = {
 def create_app(docket: Docket, suggest: Callable[[Located, Decision], Decision] | None = None) -> Flask:
     app = Flask(__name__, template_folder="../templates")
     app.config.update(TRUSTED_HOSTS=["localhost", "127.0.0.1"], MAX_CONTENT_LENGTH=MAX_UPLOAD)
-    app.config.update(DOCKET=docket, SUGGEST=suggest)
+    app.config.update(MAX_FORM_PARTS=MAX_FILES, DOCKET=docket, SUGGEST=suggest)
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters |= FILTERS
     app.jinja_env.globals["policy_in_use"] = docket.checker.policy
@@ -52,7 +53,8 @@ def create_app(docket: Docket, suggest: Callable[[Located, Decision], Decision] 
 
     @app.errorhandler(HTTPException)
     def http_error(error: HTTPException) -> tuple[str, int]:
-        message = f"An upload may hold {MAX_UPLOAD // 10**6} MB at most." if error.code == 413 else error.description
+        limit = f"An upload may hold {MAX_UPLOAD // 10**6} MB and {MAX_FILES:,} files at most."
+        message = limit if error.code == 413 else error.description
         return render_template("desk/error.html", title=error.name, message=message), error.code or 500
 
     @app.errorhandler(CttError)

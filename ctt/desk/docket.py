@@ -22,6 +22,8 @@ from grammar.tables.sheets import SUFFIXES
 
 Stamp = tuple[int, ...]
 """Changes whenever a file does."""
+Identity = tuple[str, str, int]
+"""A file, a case number in it, and which of the rows with that number it is."""
 STATES = ("Needs an answer", "Cannot be read", "Letter to review", "Record wanted", "To accept", "Reviewed")
 """In the order in which they need a person."""
 
@@ -51,16 +53,16 @@ class Docket:
         self.checker, self.paths = checker, paths
         self.inbox = next((path for path in paths if path.is_dir() and not _holds_tables(path)), None)
         """The folder that takes uploads."""
-        self._items: dict[tuple[str, str], Item] = {}
+        self._items: dict[Identity, Item] = {}
         self._queue: dict[str, Item] = {}
         self._lock = threading.Lock()
         self._tables = lru_cache(len(paths))(lambda path, _: list(checker.locate([path])))
         self._events = lru_cache(256)(lambda path, _: _events_by_case(Store(path)))
 
     def find(self, key: str) -> Item | None:
-        """A case file is read afresh on every request, so only tables and unknown keys call for a look at the disk."""
+        """Only a case whose file has changed, or an unknown key, calls for a look at all the rest."""
         item = self._queue.get(key)
-        stands = item and item.located.fetch is None and _stamp(item.located.file) == item.stamp
+        stands = item and item.stamp == (_tables_stamp if item.located.fetch else _stamp)(item.located.file)
         return item if stands else self.queue().get(key)
 
     def queue(self, progress: Callable[[int], None] = lambda _: None) -> dict[str, Item]:
@@ -69,28 +71,30 @@ class Docket:
             events_in = cache(
                 lambda folder: self._events(path := self.checker.store(folder).path.resolve(), _stamp(path))
             )
-            items, stale = {}, []
+            items, stale, seen = {}, [], Counter[tuple[str, str]]()
             for located, stamp in self._present():
-                old = self._items.get((located.file, located.case))
+                seen[located.file, located.case] += 1
+                identity = located.file, located.case, seen[located.file, located.case]
+                old = self._items.get(identity)
                 events = old and events_in(located.folder).get(old.number)
                 if old and old.stamp == stamp and old.last_event == (events[-1].number if events else 0):
-                    items[located.file, located.case] = old
+                    items[identity] = old
                 else:
-                    stale.append((located, stamp, events_in(located.folder)))
-            results = self.checker.audit([located for located, _, _ in stale], jobs=None)
-            for (located, stamp, known), audited in zip(stale, results, strict=True):
+                    stale.append((identity, located, stamp, events_in(located.folder)))
+            results = self.checker.audit([located for _, located, _, _ in stale], jobs=None)
+            for (identity, located, stamp, known), audited in zip(stale, results, strict=True):
                 events = known.get(audited.verdict.expected.case, [])
-                items[located.file, located.case] = self._item(located, stamp, events, audited)
+                items[identity] = self._item(located, stamp, events, audited)
                 progress(1)
             if stale or len(items) != len(self._items):
-                self._items, self._queue = items, _keyed(sorted(items.values(), key=Item.urgency))
+                self._items, self._queue = items, _keyed(items)
             return self._queue
 
     def _present(self) -> Iterator[tuple[Located, Stamp]]:
         """A link inside a served folder is passed over, since it could lead out of it."""
         for path in self.paths:
             if _holds_tables(path):
-                stamp = sum((_stamp(file.resolve()) for file in table_files(path)), ())
+                stamp = _tables_stamp(path)
                 yield from ((located, stamp) for located in self._tables(path, stamp))
             elif path.is_dir():
                 yield from ((located, stamp) for located in case_files(str(path)) if (stamp := _stamp(located.file)))
@@ -124,6 +128,10 @@ def _stamp(file: str | Path) -> Stamp:
     return (status.st_mtime_ns, status.st_ctime_ns, status.st_size) if S_ISREG(status.st_mode) else ()
 
 
+def _tables_stamp(path: str | Path) -> Stamp:
+    return sum((_stamp(file.resolve()) for file in table_files(Path(path))), ())
+
+
 def _events_by_case(store: Store) -> dict[str, list[Event]]:
     found: dict[str, list[Event]] = {}
     for event in store.events():
@@ -131,12 +139,11 @@ def _events_by_case(store: Store) -> dict[str, list[Event]]:
     return found
 
 
-def _keyed(items: Sequence[Item]) -> dict[str, Item]:
-    """A case goes by its number. Where two share one, a mark made from the file's name tells them apart."""
-    counts = Counter(item.number for item in items)
-    return {
-        item.number
-        if counts[item.number] == 1
-        else f"{item.number}~{sha256(os.fsencode(item.located.file)).hexdigest()[:8]}": item
-        for item in items
-    }
+def _keyed(items: dict[Identity, Item]) -> dict[str, Item]:
+    """Most urgent first. A case goes by its number, and where two share one, a mark tells them apart."""
+    counts = Counter(item.number for item in items.values())
+    keyed = {}
+    for identity, item in sorted(items.items(), key=lambda pair: pair[1].urgency()):
+        mark = f"~{sha256(ascii(identity).encode()).hexdigest()[:8]}" if counts[item.number] > 1 else ""
+        keyed[item.number + mark] = item
+    return keyed

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import date
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,12 +12,16 @@ from werkzeug.datastructures import FileStorage
 from werkzeug.utils import secure_filename
 
 from ctt import report, reviewing
+from ctt.auditing import register_entries
 from ctt.desk.docket import STATES, Docket
 from ctt.inputs import Parcel
 from ctt.spreadsheet import csv_file
 from grammar.diagnostic import CttError
+from grammar.text import MAX_BYTES
 
 PAGE = 50
+MAX_AUDITED = 50_000
+"""Rows of a register. They all go on one page."""
 pages = Blueprint("queue", __name__)
 
 
@@ -57,6 +62,8 @@ def _save(file: FileStorage) -> str:
     name, inbox, content = secure_filename(file.filename or ""), docket().inbox, file.read()
     if not inbox or not name.lower().endswith(".txt"):
         return "only case files that end in .txt can be added" if inbox else "the desk serves no folder of case files"
+    if len(content) > MAX_BYTES:
+        return f"it is larger than the limit of {MAX_BYTES:,} bytes"
     try:
         docket().checker.unpack(Parcel(name, content))
         with (inbox / name).open("xb") as saved:
@@ -98,6 +105,10 @@ def audit() -> str:
         path = Path(scratch, f"register.{secure_filename(Path(file.filename).suffix)[:9] or 'csv'}")
         file.save(path)
         try:
+            if any(islice(register_entries(path), MAX_AUDITED, None)):
+                raise CttError(
+                    f"the desk audits a register of {MAX_AUDITED:,} rows at most", help="use `ctt audit` for this one"
+                )
             for audited in checker.audit([item.located for item in queue.values()], path, jobs=None, reasons=True):
                 totals.add(audited)
                 line = report.line_of(audited, today)
