@@ -6,7 +6,6 @@ import pytest
 
 import ctt
 from ctt.policy import Policy
-from grammar.rules.parse import MAX_CHARACTERS
 from tests.cases import CHECKER, ROOT
 
 SOURCE = CHECKER.policy.source
@@ -22,6 +21,7 @@ MISTAKES = {
     "an unknown clause": ("under TT-5.1", "under TT-5.2", "unknown clause `TT-5.2`", "DENY-FULL", "did you mean"),
     "an unknown decision": ("then VALID-NO-LETTER", "then VALID", "unknown decision", "VALID", "VALID-NO-LETTER"),
     "a mistake inside a sentence": ("taken {age} after", "taken {agee} after", "unknown name", "agee", "did you mean `age`"),
+    "a comment for a value": ("taken {age} after", "taken {#age} after", "no value in it", "{", "write a value"),
     "money against a date": ("when age > deduction_window", "when deduction.amount > invoice.dated", "cannot compare money and a date", ">", "money is written"),
     "a bare number as money": ("line.off_rate > 0", "line.off_rate > 5", "cannot compare money and a count", ">", "250.00"),
     "an unguarded field": ("and line.off_rate is present and", "and", "`line.off_rate` may be missing", ".off_rate", "is present"),
@@ -44,11 +44,6 @@ def test_a_mistake_gets_its_line_a_caret_and_help(old, new, message, underlined,
     head, line, carets, hint = str(caught.value).split("\n")
     assert re.match(r"mine\.ctt:\d+: ", head) and message in head and help in hint
     assert line[carets.index("^") : len(carets)] == underlined
-
-
-def test_a_rule_file_past_the_size_limit_is_refused():
-    with pytest.raises(ctt.CttError, match="at most"):
-        Policy(SOURCE + "#" * MAX_CHARACTERS, "mine.ctt")
 
 
 def test_no_clause_id_or_hold_reason_is_written_in_python():

@@ -72,7 +72,7 @@ def _parts(token: Token) -> Iterator[str | Expr]:
         before = token[: found.start() + 1]
         line = (token.line or 1) + before.count("\n")
         column = len(before) - before.rfind("\n") if "\n" in before else (token.column or 1) + len(before)
-        if not (found[1] or "").strip():
+        if not re.sub("#.*", "", found[1] or "").strip():
             raise CttError("a brace with no value in it", Span(line, column - 1, 1), "write a value as {invoice.dated}")
         yield re.sub(r"\s+", " ", token[done : found.start()])
         # The padding makes the placeholder's positions those of the whole file.
