@@ -10,11 +10,13 @@ from ctt.terminal import place
 from ctt.verdict import Finding
 from grammar.display import spelled
 from grammar.facts import Amendment, Case, Open, Type
+from grammar.letters.conclusions import Conclusion, Extent
 from grammar.letters.figures import Figure, Usage
-from grammar.letters.naming import FAR, UNNAMED, vocabulary
-from grammar.letters.statements import Comparison, Statement
+from grammar.letters.naming import FAR, UNNAMED, negation_of, vocabulary
+from grammar.letters.sayings import Saying, saying_of, sayings_in
+from grammar.letters.statements import Comparison, Interval, Statement
 from grammar.prose.phrases import Group, Word
-from grammar.rules.syntax import DENY_FULL, DENY_PARTIAL, Rules
+from grammar.rules.syntax import DENY_FULL, DENY_PARTIAL, Rules, Term
 from solver.decide import Ruling
 from solver.glossary import glossary, sources
 from solver.prover import UNKNOWN
@@ -24,16 +26,31 @@ TIGHT, NEAR = 2.5, 12
 """Distances between a name and a figure: its own label, and still in reach."""
 
 
-@lru_cache(maxsize=8)
-def _vocabulary(rules: Rules) -> frozenset[str]:
-    names = [name for term in rules.terms for name in term.names]
-    return vocabulary(
-        [*names, *(f"{heading.title} {heading.wording}" for heading in rules.headings.values() if heading.citable)]
-    )
+@lru_cache(maxsize=64)
+def _wording(rules: Rules, clause: str) -> tuple[frozenset[str], frozenset[str], tuple[Saying, ...]]:
+    """The words that a letter under `clause` may use, those of the clause itself, and the ways to restate it."""
+    terms = [term for term in rules.terms if term.clause in ("", clause)]
+    sayings = [saying_of(name, bool(term.value.value)) for term in terms if _is_saying(term) for name in term.names]
+    names = [name for term in terms if not _is_saying(term) for name in term.names]
+    topics = [name for term in terms if term.clause and not _is_misquote(term) for name in term.names]
+    if heading := rules.headings.get(clause):
+        sayings += sayings_in(heading.wording)
+        names.append(heading.title)
+        topics.append(heading.title)
+    return vocabulary(names), vocabulary(topics), tuple(sayings)
+
+
+def _is_misquote(term: Term) -> bool:
+    return _is_saying(term) and not term.value.value
+
+
+def _is_saying(term: Term) -> bool:
+    return term.value.op == "truth"
 
 
 LABEL = 2.0
 """Nearer than this, a name is the figure's own label."""
+_ALLEGES = ("say", "says", "said", "claim", "claims", "state", "states")
 _COPULAS = ("is", "was", "are", "were", "not", "no", "fell", "falls", "came")
 
 
@@ -42,14 +59,16 @@ class Facts:
 
     def __init__(self, ruling: Ruling, clause: str) -> None:
         self.ruling = ruling
-        self.meant = glossary(ruling.judge, clause)
+        self.meant = [meant for meant in glossary(ruling.judge, clause) if not _is_saying(meant.term)]
         rules = ruling.judge.model.rules
         totals = [
             at
             for at, meant in enumerate(self.meant)
             if meant.term.value.op == "field" and meant.term.value.value == "amount"
         ]
-        self.usage = Usage([m.term.names for m in self.meant], [m.type for m in self.meant], _vocabulary(rules), totals)
+        self.usage = Usage(
+            [m.term.names for m in self.meant], [m.type for m in self.meant], *_wording(rules, clause), totals
+        )
 
     def is_amount(self, term: int) -> bool:
         expr = self.meant[term].term.value
@@ -57,7 +76,6 @@ class Facts:
 
     def check(self, statement: Statement, others: list[Figure]) -> Iterator[Finding | None]:
         """A finding for each part that the file contradicts, and None for each that it cannot confirm."""
-        decision = self.ruling.row and self.ruling.row.decision
         if statement.unread:
             yield None
         for figure in statement.figures:
@@ -67,29 +85,45 @@ class Facts:
         for finding in statement.findings:
             values = [self.meant[term].value for term in finding.terms]
             if finding.holds not in values:
-                plain = (
-                    UNKNOWN not in values
-                    and _is_plain(statement)
-                    and self.meant[finding.terms[0]].term.value.op != "truth"
-                    and _is_direct(finding.words[-1], finding.holds)
-                )
+                plain = UNKNOWN not in values and _is_plain(statement) and _is_direct(finding.words[-1], finding.holds)
                 yield _false(finding.words, "the file shows the opposite") if plain else None
         for word in statement.wrong_actor:
             yield _false([word.step(-1), word], "it was the other party who did this") if _is_plain(statement) else None
-        for word in statement.accepts if decision != DENY_PARTIAL else ():
-            yield (
-                _false([word], "none of the deduction is accepted")
-                if decision == DENY_FULL and _is_plain(statement)
-                else None
-            )
-        for word in statement.accepts if decision == DENY_PARTIAL else ():
-            clause = word.clause
-            if (clause.has("wholly") or clause.says("all")) and not clause.has("money", "count"):
-                yield _false([word], "only part of the deduction is accepted")
-            elif clause.says("deduction", "claim") and not clause.has("partly", "only", "money", "count", "rule"):
+        for run in statement.misquotes:
+            yield _false(run, "the clause does not say this")
+        stated = [figure.word.value for figure in statement.figures]
+        for label in statement.labels:
+            if not any(self.meant[term].value in stated for term in label.terms):
                 yield None
-        for word in statement.denies_all if decision == DENY_PARTIAL else ():
-            yield _false([word], "only part of the deduction is denied")
+        for interval in statement.intervals:
+            if not self._ends_on_a_named_date(interval):
+                yield None
+        for conclusion in statement.conclusions:
+            yield from self._conclusion(conclusion, statement)
+
+    def _ends_on_a_named_date(self, interval: Interval) -> bool:
+        origins = [
+            origin.value if isinstance(origin, Word) else self.meant[origin].value for origin in interval.origins
+        ]
+        dates = [meant.value for meant in self.meant if isinstance(meant.value, date)]
+        return any((end - start).days == interval.days for start in origins if isinstance(start, date) for end in dates)
+
+    def _conclusion(self, conclusion: Conclusion, statement: Statement) -> Iterator[Finding | None]:
+        word, grants, extent, figure = conclusion
+        decision = self.ruling.row and self.ruling.row.decision
+        if decision != DENY_PARTIAL:
+            certain = decision == DENY_FULL and _is_plain(statement) and conclusion.is_outright
+            if grants:
+                yield _false([word], "none of the deduction is accepted") if certain else None
+        elif extent is Extent.ALL:
+            yield _false([word], f"only part of the deduction is {'accepted' if grants else 'denied'}")
+        elif extent is not Extent.PART or (figure.tags and not self._may_be(figure, grants)):
+            yield None
+
+    def _may_be(self, figure: Word, granted: bool) -> bool:
+        """The figure is the value of a term that is called accepted, or of one that is not."""
+        terms = [meant.term for meant in self.meant if meant.value == figure.value]
+        return any(any(name.strip("()") == "accept" for name in term.names) == granted for term in terms)
 
     def _cost(self, figure: Figure, value: Any) -> float:
         """How loosely `figure` is tied to the nearest term that has `value`."""
@@ -135,6 +169,7 @@ class Facts:
             and (nearest < TIGHT or not _is_on_file(self.ruling.judge.case, value))
             or gain > 3 * TIGHT
             and own > nearest + 1
+            and not negation_of(figure.word)
         ):
             yield self._correction(figure.word, self._intended(figure))
         elif nearest < 1.2 and own >= UNNAMED and _is_brief(figure.word.sentence):
@@ -195,6 +230,7 @@ def _is_plain(statement: Statement) -> bool:
         words.has("only", "count")
         or words.says("if", "which", "whether", "would", "could", "those")
         or len(words.find("not")) > 1
+        or any((word.step(-1).text == "you" or word.step(-1).has("theirs")) and word.text in _ALLEGES for word in words)
     )
     return (
         not (statement.unread or hedged)

@@ -192,3 +192,113 @@ def test_a_date_that_an_amendment_sets_cannot_be_credited_to_the_confirmation():
 def test_a_changed_word_spoils_a_draft_whose_figures_are_all_true(old, new):
     drafts = [(path, body) for path in SAMPLES if old in (body := CHECKER.decide(path).letter_body or "")]
     assert {CHECKER.verify(path, body.replace(old, new)).verdict for path, body in drafts} in ({"FAIL"}, {"UNDECIDED"}, {"FAIL", "UNDECIDED"})  # fmt: skip
+
+
+def altered(number, change):
+    """The verdict on a sample's own draft, with a sentence added or with `old => new` made."""
+    path = CASES / f"DDC-{number:04}.txt"
+    body = CHECKER.decide(path).letter_body
+    old, replaces, new = change.partition(" => ")
+    assert not replaces or old in body
+    return CHECKER.verify(path, body.replace(old, new) if replaces else f"{body} {change}").verdict
+
+
+@pytest.mark.parametrize(
+    ("number", "sentence", "expected"),
+    [
+        (1, "Under TT-2.1, the price in force on the order date counts.", "PASS"),
+        (1, "The list price that counts is the one in force on the date of the purchase order.", "PASS"),
+        (1, "Under TT-2.1, the price in force on the invoice date counts.", "FAIL"),
+        (1, "Under TT-2.1, the earlier notice governs.", "UNDECIDED"),
+        (1, "Under TT-2.1, any price applies.", "UNDECIDED"),
+        (2, "Under TT-3.1, cases outside the window do not earn the allowance.", "PASS"),
+        (2, "Under TT-3.1, cases outside the window earn the allowance.", "FAIL"),
+        (2, "Under TT-3.1, only cases delivered within the window earn the allowance.", "UNDECIDED"),
+        (2, "TT-3.1 applies to cases shipped outside the window.", "UNDECIDED"),
+        (2, "Under TT-3.1, the goods shipped within the window.", "FAIL"),
+        (6, "Under TT-3.2, nothing above the governing rate is earned.", "PASS"),
+        (6, "Under TT-3.2, each case earns the rate claimed.", "FAIL"),
+        (22, "Under TT-3.3, an allowance cannot be claimed twice.", "PASS"),
+        (22, "Under TT-3.3, an allowance credited on the invoice is not settled.", "FAIL"),
+        (22, "Under TT-3.3, an allowance not credited on the invoice cannot be deducted.", "UNDECIDED"),
+        (8, "Under TT-4.1, cases not noted short are accepted as delivered.", "PASS"),
+        (8, "Under TT-4.1, cases noted short are accepted as delivered.", "FAIL"),
+        (8, "Under TT-4.1, a shortage counts only if we note it.", "UNDECIDED"),
+        (14, "Under TT-4.2, a telephone call does not count.", "PASS"),
+        (14, "Under TT-4.2, a telephone call counts.", "FAIL"),
+        (20, "Under TT-5.1, a deduction must be taken within 90 days of the invoice date.", "PASS"),
+        (20, "Under TT-5.1, a deduction must be taken within 90 days of delivery.", "FAIL"),
+    ],
+)
+def test_a_restated_clause_passes_only_as_the_rule_file_puts_it(number, sentence, expected):
+    assert altered(number, sentence) == expected
+
+
+@pytest.mark.parametrize(
+    ("number", "change", "expected"),
+    [
+        (1, "can accept only part of => cannot accept", "UNDECIDED"),
+        (1, "Deduction HGR-D96452 is declined, as you paid below list.", "UNDECIDED"),
+        (1, "We cannot accept the deduction in full.", "PASS"),
+        (1, "We decline the rest of the deduction.", "PASS"),
+        (1, "We cannot accept any of the deduction.", "FAIL"),
+        (1, "Please repay the whole deduction.", "FAIL"),
+        (1, "TT-2.1 allows this.", "UNDECIDED"),
+        (6, "We accept the excess.", "UNDECIDED"),
+        (8, "We accept the 13 cases noted short.", "PASS"),
+        (8, "We deny the 13 cases noted short.", "UNDECIDED"),
+        (8, "We accept the remaining 29 cases.", "UNDECIDED"),
+        (2, "The allowance was earned.", "UNDECIDED"),
+        (2, "We agree with your deduction.", "FAIL"),
+    ],
+)
+def test_a_letter_grants_and_refuses_only_what_the_decision_does(number, change, expected):
+    assert altered(number, change) == expected
+
+
+@pytest.mark.parametrize(
+    ("number", "change"),
+    [
+        (14, "first reported => last reported"),
+        (14, "first reported in writing => first found"),
+        (14, "the damage was first => the shortage was first"),
+        (14, "the damage was first reported => we first reported the damage"),
+        (14, "19 days later => 19 days late"),
+        (14, "19 days later => over 19 days later"),
+        (14, "19 days later => 19 days after the invoice"),
+        (14, "19 days later => 19 days before delivery"),
+        (14, "TT-4.2 allows 15 working days."),
+        (14, "TT-4.2 does not allow 15 days."),
+        (20, "was taken on => was denied on"),
+        (20, "is dated => was due"),
+        (20, "You missed the window by 90 days."),
+        (2, "were shipped on => were ordered on"),
+        (2, "shipment window => delivery window"),
+        (2, "PA-4474 has expired."),
+        (2, "BOL-506392 is for another invoice."),
+        (1, "set the list price at => raised the list price by"),
+        (1, "The list price was not 12.59."),
+        (1, "Please repay at least 282.00."),
+        (6, "You claimed => You repaid"),
+        (8, "your receiver => our receiver"),
+        (8, "13 short => 13 delivered"),
+        (8, "noted 13 => wrongly noted 13"),
+        (8, "Your receiver noted all the cases short."),
+        (18, "The 60 cases were short."),
+        (22, "this promotion => another promotion"),
+    ],
+)
+def test_a_word_that_nothing_accounts_for_spoils_true_figures(number, change):
+    assert altered(number, change) != "PASS"
+
+
+@pytest.mark.parametrize(
+    ("number", "sentence"),
+    [
+        (18, "You say the cases were short."),
+        (8, "No quarrel with the other 13."),
+        (1, "We cannot pay the claim in full."),
+    ],
+)
+def test_a_true_sentence_that_looks_false_is_not_failed(number, sentence):
+    assert altered(number, sentence) != "FAIL"

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from grammar.facts import Type
-from grammar.letters.naming import UNNAMED, Mention, distance, kind_of, negation_of
+from grammar.letters.naming import COPULAS, UNNAMED, Mention, distance, kind_of, negation_of
+from grammar.letters.sayings import Saying
 from grammar.prose.phrases import Group, Word
 
 
@@ -14,7 +15,10 @@ class Usage(NamedTuple):
     names: Sequence[Sequence[str]]
     types: Sequence[Type]
     vocabulary: frozenset[str]
-    totals: Sequence[int] = ()
+    topics: frozenset[str]
+    """The words of the letter's own clause."""
+    sayings: Sequence[Saying]
+    totals: Sequence[int]
     """The terms that are whole amounts, which a figure `per case` cannot be."""
 
 
@@ -67,6 +71,8 @@ def read_figure(word: Word, named: list[Mention], usage: Usage, used: set[Word])
         used.add(own)
         return Figure(word, ranked, False)
     if negation and negation.at < word.at and all(w.has("small") for w in word.before() if w.at > negation.at):
+        if negation.step(-1).text in COPULAS and not negation.mark:
+            return Figure(word, ranked, False)
         # `23.94, not the 20.84 paid` sets two figures apart, and denies neither.
         used.add(negation)
         return Figure(word, ranked, False)

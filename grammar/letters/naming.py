@@ -12,7 +12,8 @@ UNNAMED, FAR = 20.0, 99.0
 """The distance from a figure to a term that its sentence does not name, and to a value that no term has."""
 _PLURAL = re.compile(r"(?<=\w{3})(?<!s)s$|'s$")
 _ENDING = re.compile(r"(?<=\w{3})(?:ied?|y|ing|(?<!ce)ed|e)$")
-_KINDS = ("money", "date", "count", "days")
+COPULAS = ("is", "are", "was", "were", "be", "been")
+KINDS = ("money", "date", "count", "days")
 _TRANSPARENT = ("small", "unit", "day", "we", "you", "id", "clause", "name", "product")
 
 
@@ -36,6 +37,8 @@ class Mention(NamedTuple):
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     cut = _ENDING.sub("", _PLURAL.sub("", word.lower()))
+    if cut == "not" and len(word) > len(cut):
+        return "note"
     return cut[:-1] if len(cut) > 3 and cut[-1] == cut[-2] and cut[-1] not in "sl" else cut
 
 
@@ -80,13 +83,17 @@ def _match(stems: list[tuple[str, Word]], at: int, wanted: tuple[str, ...], gap:
             break
         if text == wanted[len(found)]:
             found.append(word)
-        elif word.mark == ":" or not word.has(*_TRANSPARENT, *_KINDS) and (gap := gap - 1) < 0:
+        elif word.mark == ":" or not word.has(*_TRANSPARENT, *KINDS) and (gap := gap - 1) < 0:
             break
     return tuple(found) if len(found) == len(wanted) else ()
 
 
+def clauses_of(words: Group) -> list[Group]:
+    return list({id(word.clause): word.clause for word in words}.values())
+
+
 def kind_of(word: Word) -> str:
-    return next((kind for kind in _KINDS if kind in word.tags), "")
+    return next((kind for kind in KINDS if kind in word.tags), "")
 
 
 def distance(value: Word, mention: Mention) -> float:

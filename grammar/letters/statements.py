@@ -5,14 +5,29 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grammar.facts import Type
+from grammar.letters.conclusions import Conclusion, conclusions
 from grammar.letters.conduct import is_courtesy
 from grammar.letters.figures import Figure, Usage, mark_periods, read_figure, set_apart
-from grammar.letters.naming import Mention, kind_of, mentions, negation_of, stem
-from grammar.prose.lexicon import lexicon
-from grammar.prose.phrases import Group, Word, any_has, first, meant
+from grammar.letters.leftovers import is_event, leftovers
+from grammar.letters.naming import KINDS, Mention, clauses_of, kind_of, mentions, negation_of, stem
+from grammar.letters.sayings import Saying, gist_of, lays_down_a_rule, restatements
+from grammar.prose.phrases import NO_WORD, Group, Word, any_has, first
 
-_WEIGHTY = """unknown not reverse driver oral withdraw hedge condition short complete later refuse back fraction foreign
-    month ordinal period unsigned fine other found except""".split()
+_BOUNDS = "than over under above below beyond least most about around before after".split()
+_AFTER_A_COUNT = (
+    "unit",
+    "small",
+    "not",
+    "filler",
+    "we",
+    "you",
+    "citing",
+    "product",
+    "partly",
+    "reporting",
+    "rule",
+    "above",
+)
 
 
 class Finding(NamedTuple):
@@ -32,6 +47,22 @@ class Comparison(NamedTuple):
     denied: bool
 
 
+class Interval(NamedTuple):
+    """`19 days after delivery`: so many days from its origin must be a date that the policy names."""
+
+    days: int
+    """Below zero if they are counted backwards."""
+    origins: list[Word | int]
+    """Each figure or term that the origin may be."""
+
+
+class Label(NamedTuple):
+    """A word that says what a figure is. The sentence must give the value of one of the terms that it names."""
+
+    word: Word
+    terms: list[int]
+
+
 @dataclass
 class Statement:
     """One sentence. `unread` are the words that nothing accounts for."""
@@ -40,9 +71,11 @@ class Statement:
     figures: list[Figure] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
-    accepts: list[Word] = field(default_factory=list)
-    """Words that grant some of the deduction."""
-    denies_all: list[Word] = field(default_factory=list)
+    conclusions: list[Conclusion] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+    intervals: list[Interval] = field(default_factory=list)
+    misquotes: list[list[Word]] = field(default_factory=list)
+    """Restatements that the rule file lists as false."""
     wrong_actor: list[Word] = field(default_factory=list)
     requests: bool = False
     unread: list[Word] = field(default_factory=list)
@@ -52,8 +85,8 @@ def read_statement(sentence: Group, usage: Usage) -> Statement:
     mark_periods(sentence)
     found = list(mentions(sentence, usage.names, [3 if type is Type.TRUTH else 0 for type in usage.types]))
     named = [mention for mention in found if usage.types[mention.term] is not Type.TRUTH]
-    restated = _restated(sentence)
     statement = Statement(sentence)
+    restated = _read_restatements(statement, usage)
     used: set[Word] = set()
     longest = [mention for mention in named if not any(_is_inside(mention, other, usage) for other in named)]
     statement.figures = set_apart([read_figure(word, longest, usage, used) for word in sentence if kind_of(word)])
@@ -66,173 +99,105 @@ def read_statement(sentence: Group, usage: Usage) -> Statement:
         and m.name.actor
         and m.words[0].clause.has("money", "date", "count")
     ]
-    _conclusions(statement, restated, used)
+    statement.conclusions = list(conclusions(sentence, restated, used))
+    statement.intervals = list(_intervals(sentence, named, usage))
+    used |= restated
+    statement.labels = list(_labels(statement, named, usage, used))
     statement.requests = any(not negation_of(word) for word in sentence.find("request"))
-    for clause in {id(word.clause): word.clause for word in sentence}.values():
-        if not is_courtesy(clause):
-            strange = [word for word in clause if word not in used and not _is_known(word, usage, word in restated)]
-            statement.unread += [] if len(strange) == 1 and _is_neutral(strange[0]) else strange
-            anchored = (
-                clause.has("id", "clause", "product", "money", "date", "count", "days", "request")
-                or used.intersection(clause)
-                or clause[0] in restated
-            )
-            if not anchored and len(meant(clause)) > 4 and not clause.has("name") and sum(map(_is_loose, clause)) > 3:
-                statement.unread.append(clause[0])
-    statement.unread += filter(_shifts_the_sense, sentence)
-    if _may_be_an_act(sentence):
-        statement.unread.append(sentence[0])
-    if not (
-        used
-        or statement.figures
-        or statement.requests
-        or restated
-        or sentence.has("id", "clause")
-        or _is_salutation(sentence)
-    ):
-        statement.unread.append(sentence[0])
+    used.update(_vouched_for(sentence, usage, used))
+    labels = {word for mention in named if _labels_a_figure(mention, statement.figures) for word in mention.words}
+    statement.unread += leftovers(sentence, usage, used, labels)
     return statement
+
+
+def _read_restatements(statement: Statement, usage: Usage) -> set[Word]:
+    """The words that restate a clause. A run that only cites it, or only concludes, is read like any other."""
+    restated: set[Word] = set()
+    for run in restatements(statement.words):
+        saying = _saying(run, usage)
+        if not saying and _only_concludes(run):
+            continue
+        restated.update(run)
+        if saying and not saying.true and lays_down_a_rule(run):
+            statement.misquotes.append(run)
+        elif not (saying and saying.true):
+            statement.unread.append(run[0])
+    return restated
+
+
+def _vouched_for(sentence: Group, usage: Usage, used: set[Word]) -> Iterator[Word]:
+    """The words of each clause that checks nothing, but that the rule file lists as true."""
+    for clause in clauses_of(sentence):
+        if used.isdisjoint(clause) and not clause.has(*KINDS):
+            saying = _saying(clause, usage)
+            yield from clause if saying and saying.true else ()
+
+
+def _saying(words: list[Word], usage: Usage) -> Saying | None:
+    gist = gist_of(words)
+    return next((saying for saying in usage.sayings if saying.fits(gist)), None)
+
+
+def _labels_a_figure(mention: Mention, figures: list[Figure]) -> bool:
+    return any(term == mention.term for figure in figures for _, term in figure.terms[:2])
+
+
+def _only_concludes(run: list[Word]) -> bool:
+    if any_has(run, "request") and any_has(run, "money", "partly"):
+        return True
+    gist = gist_of(
+        [word for word in run if not word.has("partly", "theirs", *KINDS) and word.text not in ("took", "taken")]
+    )
+    return not gist or (gist == ["not"] and any(word.has("accept", "deny") or word.text == "cover" for word in run))
+
+
+def _labels(statement: Statement, named: list[Mention], usage: Usage, used: set[Word]) -> Iterator[Label]:
+    """Each event in a clause that has a figure, and each word that makes a figure a bound."""
+    compared = {side for comparison in statement.comparisons for side in (comparison.left, comparison.right)}
+    for word in statement.words:
+        before, after = word.step(-1), word.step(1)
+        dated = word.has("accept", "deny") and after.text == "on" and word.step(2).has("date")
+        bounds = word.text in _BOUNDS and after.has(*KINDS) and after not in compared and not word.mark
+        counted = before.has("count") and not word.mark and not word.has(*_AFTER_A_COUNT) and not after.has("unit")
+        counted = counted or (before.has("count") and word.text == "over" and not word.mark)
+        counted = counted or (before.has("unit") and word.step(-2).has("count") and word.text == "delivered")
+        if dated or bounds or counted or word.has("doubt") or (word not in used and _is_strange_event(word, usage)):
+            firm = [mention for mention in named if not (mention.name.weak and counted and is_event(word))]
+            terms = [mention.term for mention in firm if word in mention.words]
+            on_a_date = word.step(1).has("date") or (word.step(1).text == "on" and word.step(2).has("date"))
+            yield Label(word, [term for term in terms if usage.types[term] is Type.DATE or not on_a_date])
+
+
+def _intervals(sentence: Group, named: list[Mention], usage: Usage) -> Iterator[Interval]:
+    for days in sentence.find("days"):
+        link = next((word for word in days.after() if not word.has("day")), NO_WORD)
+        if link.text not in ("after", "from", "of", "since", "before"):
+            continue
+        origin = [word for word in link.after() if word.text not in ("the", "your", "our", "date", "of")][:2]
+        if not origin or origin[0].has("small", "clause"):
+            continue
+        dates = [mention for mention in named if usage.types[mention.term] is Type.DATE]
+        origins: list[Word | int] = [mention.term for mention in dates if _is_the_head(mention, origin)]
+        origins += [word for word in link.after()[:4] if word.has("date")]
+        yield Interval(-days.value if link.text == "before" else days.value, origins)
+
+
+def _is_the_head(mention: Mention, origin: list[Word]) -> bool:
+    return origin[0] in mention.words or (origin[-1].has("id") and origin[-1] in mention.words)
+
+
+def _is_strange_event(word: Word, usage: Usage) -> bool:
+    """An event of the letter's own clause needs no figure, unless a date or a count is put to it."""
+    if not is_event(word) or is_courtesy(word.clause) or word.step(-1).text == "still":
+        return False
+    following = word.after()[:6]
+    dated = any_has(following, "date") and not any(other.text in ("from", "between") for other in following[:1])
+    return dated or word.clause.has("count") or stem(word.text) not in usage.topics
 
 
 def _is_inside(short: Mention, long: Mention, usage: Usage) -> bool:
     """In `invoiced price`, `price` names no other amount."""
     return usage.types[short.term] is usage.types[long.term] and not long.name.weak and {*short.words} < {*long.words}
-
-
-def _shifts_the_sense(word: Word) -> bool:
-    """A familiar word that makes a true figure say something else: another sign, unit, event, payer or channel."""
-    before, general = word.step(-1), lexicon("records").split(word.text)[:1]
-    tags = general[0].tags if general and word.value is None else frozenset()
-    counted = before.has("count") or before.has("unit") and word.step(-2).has("count")
-    payer = before if before.text not in ("will", "shall", "must", "can") else word.step(-2)
-    return bool(
-        (word.has("money") and "~" in word.mark)
-        or (before.text in ("per", "a") and word.step(-2).has("money") and word.has("unknown"))
-        or ("bulk" in tags and word.has("unknown") and word.clause.has("money", "count"))
-        or ("other" in tags and counted and not word.has("small"))
-        or ("oral" in tags and word.clause.has("date"))
-        or (payer.text in ("we", "we'll") and word.text in ("owe", "repay", "refund", "reimburse", "remit"))
-        or (word.text == "paid" and before.text != "short" and word.step(2).has("date"))
-        or (
-            word.text == "short"
-            and before.text == "as"
-            and word.step(-2).has("accept")
-            and not word.clause.has("not", "only")
-        )
-        or (
-            word.text in ("again", "twice")
-            and word.clause.says("can", "can be", "may")
-            and not word.sentence.has("not")
-        )
-    )
-
-
-def _may_be_an_act(sentence: Group) -> bool:
-    """A sentence that states no fact of the case, and speaks of what is to come or of credit, is never passed."""
-    foretells = (
-        sentence.has("future", "next", "until")
-        or sentence.says("when", "once", "again")
-        and not sentence.says("deducted", "signing", "signed")
-    )
-    risky = foretells and sentence.has("stop", "payout", "supply", "take") or sentence.says("credit", "credits")
-    return risky and not sentence.has("id", "money", "date", "clause", "count", "days")
-
-
-def _is_salutation(sentence: Group) -> bool:
-    return sentence[0].text in ("dear", "hello", "hi") and len(sentence) < 8
-
-
-def _is_neutral(word: Word) -> bool:
-    """An everyday word that cannot turn a statement round. One to a clause is tolerated."""
-    return word.has("unknown") and lexicon("records").split(word.text)[0].tags.isdisjoint(_WEIGHTY)
-
-
-def _is_loose(word: Word) -> bool:
-    return not word.has("small", "we", "you", "pleasure")
-
-
-def _is_known(word: Word, usage: Usage, restated: bool) -> bool:
-    if word.has("not", "above", "below") and not word.has("small"):
-        idle = (
-            word.clause.has("until", "again")
-            or word.step(1).text in ("deduction", "allowance", "adjustment", "reduction")
-            and word.clause.says("due", "applies", "owed", "arises")
-            or word.step(1).text == "the"
-            and word is meant(word.clause)[:2][-1]
-            or not meant(word.after())
-            if word.has("not")
-            else word.text in ("later", "excess")
-            or word.precedes(2, "money")
-            and word.clause.says("by")
-            or word.text in ("after", "before")
-            and word.clause.has("days", "date", "id")
-        )
-        return restated or idle
-    if word.has("future") and not word.has("small", "trade"):
-        return False
-    if word.text in ("will", "shall") and not restated:
-        return word.follows(1, "you") or word.clause.has("pleasure")
-    if word.has("figure", "time", "warning") and not word.has("trade"):
-        return False
-    harmless = (
-        "small",
-        "trade",
-        "we",
-        "you",
-        "name",
-        "id",
-        "clause",
-        "product",
-        "money",
-        "date",
-        "count",
-        "days",
-        "unit",
-        "day",
-    )
-    return word.has(
-        *harmless, "request", "accept", "deny", "rule", "pleasure", "invitation", "partly", "wholly", "delivered"
-    ) or all(stem(part) in usage.vocabulary for part in word.text.split())
-
-
-def _restated(sentence: Group) -> set[Word]:
-    """The words that say what the terms are, as opposed to what happened."""
-    words: set[Word] = set()
-    generic = False
-    for clause in {id(word.clause): word.clause for word in sentence}.values():
-        labelled = next((word for word in clause if word.mark == ":"), None)
-        subject = labelled or next(
-            (word for word in clause if not word.has("joint", "clause") and word.text != "under"), clause[0]
-        )
-        modal = clause.says(
-            "must", "had to", "has to", "have to", "only if", "to the extent", "so far as"
-        ) and not clause.has("deny", "request")
-        cited = (
-            any(
-                word.precedes(2, "rule") or word.follows(1, "rule") and word.step(-1).text == "by"
-                for word in clause.find("clause")
-            )
-            or clause.says("terms")
-            and clause.has("rule")
-        )
-        goes_on = clause[0].has("joint") and clause[0].text not in ("but", "so", "whereas") or clause[0].text == "be"
-        aside = clause.has("clause") and len(clause) < 4
-        carried = generic and (aside or goes_on and not clause.has("we", "you", "id", "date", "money"))
-        indefinite = (
-            subject.has("generic")
-            or subject.text in ("cases", "allowances", "deductions", "shortages", "invoices", "claims")
-        ) and not clause.has("id", "date", "money", "count")
-        indefinite = indefinite or subject.text in ("only", "any") and subject.segment.has("accept", "rule")
-        abstract = (
-            sentence[0].text in ("under", "per", "by", "according to", "pursuant to")
-            and sentence[:3]
-            and any_has(sentence[:3], "clause")
-            and not sentence.says("this", "these", "was", "were")
-            and not clause.has("we", "you", "id", "date", "money", "count")
-        )
-        generic = bool(modal or cited or carried or abstract or indefinite and sentence.has("clause", "rule", "accept"))
-        words.update(clause if generic else ())
-    return words
 
 
 def _comparisons(
@@ -309,36 +274,10 @@ def _findings(found: list[Mention], restated: set[Word], used: set[Word]) -> Ite
             continue
         if key.step(1).text == "of" and key.precedes(1, "not") or key.text == "of" and key.step(1).has("not"):
             negation = first(key.after(), "not")
-        if key in restated and not mention.name.weak:
+        if key in restated:
             continue
         used.update(filter(None, [*mention.words, negation]))
         yield Finding(mention.words, [m.term for m in found if m.words == mention.words], not negation)
-
-
-def _conclusions(statement: Statement, restated: set[Word], used: set[Word]) -> None:
-    for word in statement.words.find("accept", "deny"):
-        if word in restated or word in used:
-            continue
-        negation = negation_of(word) or next((other for other in word.before() if other.text == "too"), None)
-        refuses = word.has("deny") != bool(negation)
-        used.update(filter(None, [word, negation]))
-        wholly = word.clause.has("wholly") or word.step(1).text == "all"
-        if refuses and wholly and not word.clause.has("partly", "request") and not negation:
-            statement.denies_all.append(word)
-        elif not refuses and _grants(word):
-            statement.accepts.append(word)
-
-
-def _grants(word: Word) -> bool:
-    """`We accept the deduction`, but not `accepted as delivered` or `days allowed`."""
-    clause = word.clause
-    if (
-        clause.has("delivered", "days", "day")
-        or word.text.startswith(("support", "bear", "stand", "agree", "allowed"))
-        and not clause.says("deduction", "claim")
-    ):
-        return False
-    return word.follows(3, "we") or any(other.text in ("deduction", "claim") for other in word.before()[:4])
 
 
 def _actor(verb: Word) -> str:
