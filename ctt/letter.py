@@ -4,37 +4,27 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import accumulate
+from functools import lru_cache
 
 from ctt import drafting
+from ctt.letter_ids import Ids, read_ids
+from ctt.letter_terms import Terms
 from ctt.verdict import Finding
-from ctt.wording import FALSE, Facts, clause_pattern
+from ctt.wording import check
 from grammar.display import money
 from grammar.facts import Case
-from grammar.letters.conduct import is_courtesy, misconduct
+from grammar.letters.conduct import ONLY_ASK, misconduct
+from grammar.letters.courtesy import is_courtesy
 from grammar.letters.document import Letter
 from grammar.letters.statements import Statement, read_statement
-from grammar.prose.backup import USUAL_PREFIXES
 from grammar.prose.names import names_of
-from grammar.prose.phrases import PLAIN_PUNCTUATION, Group, Passage, Setting, Word
+from grammar.prose.phrases import PLAIN_PUNCTUATION, Group, Passage, Setting
 from grammar.rules.syntax import Rules
-from grammar.values import Calendar, prefix
+from grammar.values import Calendar
 from solver.decide import Ruling
 
 LONGEST_SENTENCE, MOST_WORDS = 150, 1000
 """Words past these are left unchecked, since each figure is weighed against every other."""
-NOUNS = {
-    "invoice": "invoice",
-    "order": "order",
-    "deliveries": "delivery",
-    "promotions": "promotion",
-    "amendments": "amendment",
-    "notices": "notice",
-    "backup": "backup",
-    "deduction": "deduction",
-    "log": "correspondence",
-}
-"""An id also stands for the noun of its kind, so `on INV-1` reads as `on the invoice`."""
 
 
 @dataclass
@@ -50,18 +40,40 @@ class Reading:
     """The amount that the letter seems to ask for."""
 
 
-def passage_of(text: str, case: Case | None, rules: Rules) -> Passage:
+def read_letter(letter: Letter, ruling: Ruling) -> Reading:
+    case, rules = ruling.judge.case, ruling.judge.model.rules
+    passage = passage_of(letter.body, case, rules)
+    reading = Reading()
+    for word in passage.find("clause"):
+        reading.clauses.setdefault(word.value, (word.start, word.end))
+    proper = _check_conduct(passage, reading)
+    reading.findings += _misconduct_in_frame(letter.frame, case, rules)
+    ids = read_ids(passage, case, rules)
+    reading.records = ids.records
+    reading.findings += ids.findings
+    reading.unchecked += ids.unchecked
+
+    clause = ruling.row.clause if ruling.row and ruling.amount is not None else next(iter(reading.clauses), "")
+    terms = Terms(ruling, clause)
+    statements = list(_statements(proper, terms))
+    _check_statements(statements, terms, ids, reading)
+    reading.requested = _requested(statements, terms)
+    if ruling.amount is not None:
+        _check_request(statements, ruling.amount, reading)
+    if len(letter.body) > rules.budget > 0:
+        message = f"the body has {len(letter.body)} characters, and {rules.budget} are allowed"
+        reading.findings.append(Finding("OVER-BUDGET", message, f"cut {len(letter.body) - rules.budget} characters"))
+    return reading
+
+
+def passage_of(text: str, case: Case, rules: Rules) -> Passage:
     """The words of `text`, in which each clause id is one word."""
-    setting = Setting()
-    if case:
-        items = tuple((line.item, line.name) for line in case.lines if isinstance(line.item, str))
-        names = names_of(items, str(case.deduction.customer), tuple(rules.desk), "letters")
-        near = case.invoice.dated if isinstance(case.invoice.dated, date) else None
-        setting = Setting(Calendar(near=near), frozenset(item for item, _ in items), names)
     text = text.translate(PLAIN_PUNCTUATION)
-    clauses = {found.start(): found[0] for found in clause_pattern(rules).finditer(text)} if rules.clauses else {}
-    masked = clause_pattern(rules).sub(lambda found: "q" * len(found[0]), text) if clauses else text
-    passage = Passage(masked, setting, "letters")
+    pattern = _clause_pattern(rules)
+    clauses = {found.start(): found[0] for found in pattern.finditer(text)} if rules.clauses else {}
+    # The grammar would cut `TT-3.1` into an id and a number, so letters of the same length stand in for it.
+    masked = pattern.sub(lambda found: "q" * len(found[0]), text) if clauses else text
+    passage = Passage(masked, _setting(case, rules), "letters")
     passage.text = text
     for word in passage:
         if word.start in clauses and word.text.startswith("q"):
@@ -70,56 +82,62 @@ def passage_of(text: str, case: Case | None, rules: Rules) -> Passage:
     return passage
 
 
-def conduct(passage: Passage, located: bool = True) -> Iterator[tuple[Group, Finding]]:
+def _setting(case: Case, rules: Rules) -> Setting:
+    items = tuple((line.item, line.name) for line in case.lines if isinstance(line.item, str))
+    names = names_of(items, str(case.deduction.customer), tuple(rules.desk), "letters")
+    near = case.invoice.dated if isinstance(case.invoice.dated, date) else None
+    return Setting(Calendar(near=near), frozenset(item for item, _ in items), names)
+
+
+@lru_cache(maxsize=8)
+def _clause_pattern(rules: Rules) -> re.Pattern[str]:
+    """Matches the policy's clause ids, and any other id of the same form."""
+    forms = {re.sub(r"\d+", r"\\d+", re.escape(clause)).replace(r"\-", "[- ]?") for clause in rules.clauses}
+    return re.compile(rf"(?<![\w-])(?:{'|'.join(sorted(forms, key=len, reverse=True))})(?![\w-]|\.\d)", re.I)
+
+
+def _check_conduct(passage: Passage, reading: Reading) -> list[Group]:
+    """Returns the sentences that a draft may hold."""
+    proper = []
     for sentence in passage.sentences:
         if found := misconduct(sentence):
-            code, what = found
-            span = (sentence[0].start, sentence[-1].end) if located else ()
-            subject = "this sentence" if located else passage.quote(sentence)
-            yield (
-                sentence,
-                Finding(
-                    code, f"{subject} {what}", "remove it: a draft asks for repayment and does nothing else", *span
-                ),
-            )
+            span = sentence[0].start, sentence[-1].end
+            reading.findings.append(Finding(found.code, f"this sentence {found.does}", f"remove it: {ONLY_ASK}", *span))
+        else:
+            proper.append(sentence)
+    return proper
 
 
-def read_letter(letter: Letter, ruling: Ruling) -> Reading:
-    case, rules = ruling.judge.case, ruling.judge.model.rules
-    passage = passage_of(letter.body, case, rules)
-    reading = Reading()
-    for word in passage.find("clause"):
-        reading.clauses.setdefault(word.value, (word.start, word.end))
-    barred = list(conduct(passage))
-    reading.findings += [finding for _, finding in barred]
-    reading.findings += [
-        finding for line in letter.frame.split("\n") for _, finding in conduct(passage_of(line, case, rules), False)
-    ]
-    doubtful = {id(word.sentence) for word in _names(passage, case, rules, reading)}
-    clause = ruling.row.clause if ruling.row and ruling.amount is not None else next(iter(reading.clauses), "")
-    facts = Facts(ruling, clause)
-    own = _own_sentences(ruling)
-    spoken = [s for s in passage.sentences if not any(s is sentence for sentence, _ in barred) and not is_courtesy(s)]
-    statements = []
-    for sentence, total in zip(spoken, accumulate(map(len, spoken)), strict=True):
+def _misconduct_in_frame(frame: str, case: Case, rules: Rules) -> Iterator[Finding]:
+    """A span is a place in the body, so these quote their sentence instead."""
+    for line in filter(None, frame.split("\n")):
+        passage = passage_of(line, case, rules)
+        for sentence in passage.sentences:
+            if found := misconduct(sentence):
+                yield Finding(found.code, f"{passage.quote(sentence)} {found.does}", f"remove it: {ONLY_ASK}")
+
+
+def _statements(sentences: list[Group], terms: Terms) -> Iterator[Statement]:
+    total = 0
+    for sentence in [sentence for sentence in sentences if not is_courtesy(sentence)]:
+        total += len(sentence)
         too_long = len(sentence) > LONGEST_SENTENCE or total > MOST_WORDS
-        statements.append(Statement(sentence, unread=sentence) if too_long else read_statement(sentence, facts.usage))
+        yield Statement(sentence, unread=sentence) if too_long else read_statement(sentence, terms.usage)
+
+
+def _check_statements(statements: list[Statement], terms: Terms, ids: Ids, reading: Reading) -> None:
     figures = [figure for statement in statements for figure in statement.figures]
-    for statement in statements:
+    results = [list(check(statement, figures, terms)) for statement in statements]
+    own = _own_sentences(terms.ruling) if any(results) else set()
+    letter_is_due = terms.ruling.amount is not None
+    for statement, faults in zip(statements, results, strict=True):
         text = _text(statement.words)
-        results = [] if text.rstrip(".") in own else list(facts.check(statement, figures))
-        found = [result for result in results if result and (ruling.amount is not None or result.code == FALSE)]
-        reading.findings += found
-        if not found and (results or id(statement.words) in doubtful):
+        if text.rstrip(".") in own:
+            faults = []
+        certain = [fault for fault in faults if fault and (letter_is_due or fault.code != "WRONG-AMOUNT")]
+        reading.findings += certain
+        if not certain and (faults or not ids.unsure.isdisjoint(statement.words)):
             reading.unchecked.append(text)
-    asked = [(cost, figure.word.value) for figure in figures for cost, term in figure.terms if facts.is_amount(term)]
-    reading.requested = min(asked)[1] if asked else None
-    if ruling.amount is not None:
-        _request(statements, ruling.amount, reading)
-    if len(letter.body) > rules.budget > 0:
-        message = f"the body has {len(letter.body)} characters, and {rules.budget} are allowed"
-        reading.findings.append(Finding("OVER-BUDGET", message, f"cut {len(letter.body) - rules.budget} characters"))
-    return reading
 
 
 def _text(sentence: Group) -> str:
@@ -133,74 +151,17 @@ def _own_sentences(ruling: Ruling) -> set[str]:
     return {sentence.rstrip(".") for sentence in re.split(r"(?<=[.?!]) ", body or "")}
 
 
-def _request(statements: list[Statement], amount: int, reading: Reading) -> None:
+def _requested(statements: list[Statement], terms: Terms) -> int | None:
+    """The figure that stands nearest to a name for the amount requested."""
+    figures = [figure for statement in statements for figure in statement.figures]
+    asked = [(cost, figure.word.value) for figure in figures for cost, term in figure.terms if terms.is_amount(term)]
+    return min(asked)[1] if asked else None
+
+
+def _check_request(statements: list[Statement], amount: int, reading: Reading) -> None:
     stated = any(word.value == amount for statement in statements for word in statement.words.find("money"))
     if not stated and not any(finding.code == "WRONG-AMOUNT" for finding in reading.findings):
-        reading.findings.append(
-            Finding("WRONG-AMOUNT", f"the letter does not ask for {money(amount)}", f"ask for {money(amount)}")
-        )
+        message = f"the letter does not ask for {money(amount)}"
+        reading.findings.append(Finding("WRONG-AMOUNT", message, f"ask for {money(amount)}"))
     elif not any(statement.requests for statement in statements):
         reading.unchecked.append("(No sentence was found that asks for repayment.)")
-
-
-def _names(passage: Passage, case: Case, rules: Rules, reading: Reading) -> Iterator[Word]:
-    """Sorts the letter's ids and items into `reading`, and yields those whose use it cannot confirm."""
-    on_file = {record.id: kind for kind, _, record in case.records()}
-    kinds = USUAL_PREFIXES | {prefix(id): kind for id, kind in on_file.items() if id.isupper()}
-    kinds |= {prefix(str(case.invoice.order)): "order", prefix(str(case.deduction.reference)): "deduction"}
-    logged = {entry.reference for entry in case.log}
-    reference = case.deduction.reference
-    quoted = isinstance(reference, str) and re.search(rf"(?<![\w-]){re.escape(reference)}(?![\w-])", passage.text, re.I)
-    for word in passage.find("id", "count", "product"):
-        span = word.start, word.end
-        if word.has("count") and word.text in (*on_file, case.invoice.order):
-            word.value = word.text
-            word.retag(["id"], ["count"])
-        if quoted and quoted.start() <= word.start < quoted.end() or word.value in (case.id, rules.name, *logged):
-            word.text = NOUNS["deduction"] if word.value == reference else word.text
-            word.retag(["id"], ["count"])
-        elif word.has("product") or word.has("count") and word.step(-1).text in ("item", "sku", "product", "article"):
-            word.retag(["product"], ["count"])
-            if str(word.value) != case.backup.item and isinstance(case.backup.item, str):
-                reading.findings.append(
-                    Finding(FALSE, f"the item claimed is {case.backup.item}", f"write {case.backup.item}", *span)
-                )
-            elif str(word.value) != case.backup.item:
-                yield word
-        elif word.has("id"):
-            kind = (
-                on_file.get(word.value)
-                or "order" * (word.value == case.invoice.order)
-                or kinds.get(prefix(word.value), "")
-            )
-            true = {"order": case.invoice.order, "deduction": reference, "terms": rules.name}.get(kind)
-            if isinstance(true, str) and word.value != true and (kind != "deduction" or quoted):
-                reading.findings.append(
-                    Finding(FALSE, f"the {NOUNS.get(kind, kind)} is {true}, not {word.text}", f"write {true}", *span)
-                )
-            elif true is None and (kind or not word.follows(2, "trade") or len(word.text) > 5) and (kind or quoted):
-                reading.records.setdefault(word.value, span)
-            elif true is None or not isinstance(true, str):
-                yield word
-            called = next((name for name, noun in NOUNS.items() if noun == word.step(-1).text and not word.mark), kind)
-            if kind and called != kind and {called, kind} != {"promotions", "amendments"} and called != "log":
-                reading.findings.append(
-                    Finding(FALSE, f"{word.text} is no {NOUNS[called]}", "name the right record", *span)
-                )
-            word.text = NOUNS.get(kind, word.text)
-    if isinstance(reference, str) and not quoted:
-        theirs = [id for id in reading.records if id not in on_file]
-        why = (
-            f"; it cites {', '.join(theirs)}, so it seems to be for another case"
-            if theirs and len(theirs) == len(reading.records)
-            else ""
-        )
-        reading.findings.append(
-            Finding(
-                "MISSING-REFERENCE",
-                f"the letter does not quote the customer's reference, {reference}{why}",
-                f"quote {reference}",
-            )
-        )
-    elif not quoted:
-        reading.unchecked.append("(The customer's reference was not read from the file.)")

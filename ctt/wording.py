@@ -1,266 +1,119 @@
-"""Checks each sentence of a letter against the values that the file settles."""
+"""Checks what one sentence of a letter states against the values that the file settles."""
 
-import re
 from collections.abc import Iterator
 from datetime import date
-from functools import lru_cache
-from typing import Any
 
-from ctt.terminal import place
-from ctt.verdict import Finding
+from ctt.letter_figures import check_figure
+from ctt.letter_terms import Fault, Terms, false_statement
 from grammar.display import spelled
-from grammar.facts import Amendment, Case, Open, Type
+from grammar.facts import Type
+from grammar.letters.comparisons import Comparison, Interval
 from grammar.letters.conclusions import Conclusion, Extent
-from grammar.letters.figures import Figure, Usage
-from grammar.letters.naming import FAR, UNNAMED, negation_of, vocabulary
-from grammar.letters.sayings import Saying, saying_of, sayings_in
-from grammar.letters.statements import Comparison, Interval, Statement
-from grammar.prose.phrases import Group, Word
-from grammar.rules.syntax import DENY_FULL, DENY_PARTIAL, Rules, Term
-from solver.decide import Ruling
-from solver.glossary import glossary, sources
+from grammar.letters.conditions import Condition
+from grammar.letters.figures import Figure
+from grammar.letters.labels import Label
+from grammar.letters.statements import Statement
+from grammar.prose.phrases import Word, any_has
+from grammar.rules.syntax import DENY_FULL, DENY_PARTIAL
 from solver.prover import UNKNOWN
 
-FALSE = "FALSE-STATEMENT"
-TIGHT, NEAR = 2.5, 12
-"""Distances between a name and a figure: its own label, and still in reach."""
-
-
-@lru_cache(maxsize=64)
-def _wording(rules: Rules, clause: str) -> tuple[frozenset[str], frozenset[str], tuple[Saying, ...]]:
-    """The words that a letter under `clause` may use, those of the clause itself, and the ways to restate it."""
-    terms = [term for term in rules.terms if term.clause in ("", clause)]
-    sayings = [saying_of(name, bool(term.value.value)) for term in terms if _is_saying(term) for name in term.names]
-    names = [name for term in terms if not _is_saying(term) for name in term.names]
-    topics = [name for term in terms if term.clause and not _is_misquote(term) for name in term.names]
-    if heading := rules.headings.get(clause):
-        sayings += sayings_in(heading.wording)
-        names.append(heading.title)
-        topics.append(heading.title)
-    return vocabulary(names), vocabulary(topics), tuple(sayings)
-
-
-def _is_misquote(term: Term) -> bool:
-    return _is_saying(term) and not term.value.value
-
-
-def _is_saying(term: Term) -> bool:
-    return term.value.op == "truth"
-
-
-LABEL = 2.0
-"""Nearer than this, a name is the figure's own label."""
 _ALLEGES = ("say", "says", "said", "claim", "claims", "state", "states")
-_COPULAS = ("is", "was", "are", "were", "not", "no", "fell", "falls", "came")
+_BEFORE_A_PREDICATE = ("is", "was", "are", "were", "not", "no", "fell", "falls", "came")
 
 
-class Facts:
-    """What a letter under `clause` may say of one case."""
+def check(statement: Statement, figures: list[Figure], terms: Terms) -> Iterator[Fault]:
+    """Yields nothing if the sentence is proved. `figures` are all those in the letter."""
+    if statement.unread:
+        yield None
+    for figure in statement.figures:
+        yield from check_figure(figure, figures, terms)
+    for comparison in statement.comparisons:
+        yield from _check_comparison(comparison, statement, terms)
+    for condition in statement.conditions:
+        yield from _check_condition(condition, statement, terms)
+    for verb in statement.wrong_actors:
+        certain = _is_plain(statement)
+        yield false_statement([verb.step(-1), verb], "it was the other party who did this") if certain else None
+    for misquote in statement.misquotes:
+        yield false_statement(misquote.words, "the clause does not say this")
+    if not all(_has_its_figure(label, statement, terms) for label in statement.labels):
+        yield None
+    if not all(_ends_on_a_named_date(interval, terms) for interval in statement.intervals):
+        yield None
+    for conclusion in statement.conclusions:
+        yield from _check_conclusion(conclusion, statement, terms)
 
-    def __init__(self, ruling: Ruling, clause: str) -> None:
-        self.ruling = ruling
-        self.meant = [meant for meant in glossary(ruling.judge, clause) if not _is_saying(meant.term)]
-        rules = ruling.judge.model.rules
-        totals = [
-            at
-            for at, meant in enumerate(self.meant)
-            if meant.term.value.op == "field" and meant.term.value.value == "amount"
-        ]
-        self.usage = Usage(
-            [m.term.names for m in self.meant], [m.type for m in self.meant], *_wording(rules, clause), totals
-        )
 
-    def is_amount(self, term: int) -> bool:
-        expr = self.meant[term].term.value
-        return expr.op == "field" and expr.value == "amount" and expr.args[0].value == "outcome"
+def _check_comparison(comparison: Comparison, statement: Statement, terms: Terms) -> Iterator[Fault]:
+    word, left, right = comparison.word, terms.value_of(comparison.left), terms.value_of(comparison.right)
+    if not all(isinstance(side, int | date) for side in (left, right)):
+        yield None
+        return
+    holds = (left > right) - (left < right) == comparison.sign
+    if holds != comparison.denied:
+        return
+    counts = word.clause.has("count", "days") and not word.clause.has("money")
+    shown = [spelled(side, Type.COUNT if counts else Type.MONEY) for side in (left, right)]
+    asserted = word.text.startswith("exceed") or word.step(-1).text in _BEFORE_A_PREDICATE
+    certain = asserted and _is_plain(statement)
+    yield false_statement([word], f"this compares {shown[0]} with {shown[1]} the wrong way") if certain else None
 
-    def check(self, statement: Statement, others: list[Figure]) -> Iterator[Finding | None]:
-        """A finding for each part that the file contradicts, and None for each that it cannot confirm."""
-        if statement.unread:
-            yield None
-        for figure in statement.figures:
-            yield from self._figure(figure, others)
-        for comparison in statement.comparisons:
-            yield from self._comparison(comparison, statement)
-        for finding in statement.findings:
-            values = [self.meant[term].value for term in finding.terms]
-            if finding.holds not in values:
-                plain = UNKNOWN not in values and _is_plain(statement) and _is_direct(finding.words[-1], finding.holds)
-                yield _false(finding.words, "the file shows the opposite") if plain else None
-        for word in statement.wrong_actor:
-            yield _false([word.step(-1), word], "it was the other party who did this") if _is_plain(statement) else None
-        for run in statement.misquotes:
-            yield _false(run, "the clause does not say this")
-        stated = [figure.word.value for figure in statement.figures]
-        for label in statement.labels:
-            if not any(self.meant[term].value in stated for term in label.terms):
-                yield None
-        for interval in statement.intervals:
-            if not self._ends_on_a_named_date(interval):
-                yield None
-        for conclusion in statement.conclusions:
-            yield from self._conclusion(conclusion, statement)
 
-    def _ends_on_a_named_date(self, interval: Interval) -> bool:
-        origins = [
-            origin.value if isinstance(origin, Word) else self.meant[origin].value for origin in interval.origins
-        ]
-        dates = [meant.value for meant in self.meant if isinstance(meant.value, date)]
-        return any((end - start).days == interval.days for start in origins if isinstance(start, date) for end in dates)
+def _check_condition(condition: Condition, statement: Statement, terms: Terms) -> Iterator[Fault]:
+    values = [terms.values[term] for term in condition.terms]
+    if condition.holds not in values:
+        certain = UNKNOWN not in values and _is_plain(statement) and _is_direct(condition)
+        yield false_statement(condition.words, "the file shows the opposite") if certain else None
 
-    def _conclusion(self, conclusion: Conclusion, statement: Statement) -> Iterator[Finding | None]:
-        word, grants, extent, figure = conclusion
-        decision = self.ruling.row and self.ruling.row.decision
-        if decision != DENY_PARTIAL:
+
+def _has_its_figure(label: Label, statement: Statement, terms: Terms) -> bool:
+    stated = [figure.word.value for figure in statement.figures]
+    return any(terms.values[term] in stated for term in label.terms)
+
+
+def _ends_on_a_named_date(interval: Interval, terms: Terms) -> bool:
+    starts = [value for value in map(terms.value_of, interval.origins) if isinstance(value, date)]
+    ends = [value for value in terms.values if isinstance(value, date)]
+    return any((end - start).days == interval.days for start in starts for end in ends)
+
+
+def _check_conclusion(conclusion: Conclusion, statement: Statement, terms: Terms) -> Iterator[Fault]:
+    word, grants, extent, figure = conclusion
+    decision = terms.ruling.row.decision if terms.ruling.row else None
+    if decision != DENY_PARTIAL:
+        if grants:
             certain = decision == DENY_FULL and _is_plain(statement) and conclusion.is_outright
-            if grants:
-                yield _false([word], "none of the deduction is accepted") if certain else None
-        elif extent is Extent.ALL:
-            yield _false([word], f"only part of the deduction is {'accepted' if grants else 'denied'}")
-        elif extent is not Extent.PART or (figure.tags and not self._may_be(figure, grants)):
-            yield None
+            yield false_statement([word], "none of the deduction is accepted") if certain else None
+    elif extent is Extent.ALL:
+        yield false_statement([word], f"only part of the deduction is {'accepted' if grants else 'denied'}")
+    elif extent is not Extent.PART or (figure and not _is_on_that_side(figure, grants, terms)):
+        yield None
 
-    def _may_be(self, figure: Word, granted: bool) -> bool:
-        """The figure is the value of a term that is called accepted, or of one that is not."""
-        terms = [meant.term for meant in self.meant if meant.value == figure.value]
-        return any(any(name.strip("()") == "accept" for name in term.names) == granted for term in terms)
 
-    def _cost(self, figure: Figure, value: Any) -> float:
-        """How loosely `figure` is tied to the nearest term that has `value`."""
-        return min((cost for cost, term in figure.terms if self.meant[term].value == value), default=FAR)
-
-    def _figure(self, figure: Figure, others: list[Figure]) -> Iterator[Finding | None]:
-        """A figure is right if it is the value of a term named near it, and no other reading fits the words better."""
-        value = figure.word.value
-        if isinstance(value, Open) and "year" in value.why:
-            value = next((meant.value for meant in self.meant if meant.value in value.choices), value)
-        if not figure.terms or isinstance(value, Open):
-            yield None
-            return
-        (nearest, term), own = figure.terms[0], self._cost(figure, value)
-        # What the two figures would gain by changing places.
-        gains = (
-            own + self._cost(b, b.word.value) - self._cost(figure, b.word.value) - self._cost(b, value)
-            for b in others
-            if b.word.value != value
-        )
-        gain = max(gains, default=-FAR) if own < FAR else -FAR
-        # A figure that nothing names must be the one value that the letter has not placed elsewhere.
-        rivals = (
-            b for b in others if b is not figure and b.terms and self.meant[b.terms[0][1]].type == self.meant[term].type
-        )
-        alone = not any(b.word.value == value or self._cost(b, b.word.value) >= NEAR for b in rivals)
-        if figure.denied:
-            yield _false([figure.word], "the file shows the opposite") if own == nearest else None
-        elif (
-            own < FAR
-            and gain < 0.5
-            and not self._is_slip(figure, own, others)
-            and (own < min(nearest + TIGHT, UNNAMED) or nearest > TIGHT and (own < NEAR or alone))
-        ):
-            yield from [None] * self._is_misattributed(figure.word, value)
-        elif (
-            any(self.meant[other].value is UNKNOWN for cost, other in figure.terms if cost < nearest + TIGHT)
-            or nearest >= UNNAMED
-        ):
-            yield None
-        elif (
-            own == FAR
-            and (nearest < TIGHT or not _is_on_file(self.ruling.judge.case, value))
-            or gain > 3 * TIGHT
-            and own > nearest + 1
-            and not negation_of(figure.word)
-        ):
-            yield self._correction(figure.word, self._intended(figure))
-        elif nearest < 1.2 and own >= UNNAMED and _is_brief(figure.word.sentence):
-            yield self._correction(figure.word, term)
-        else:
-            yield None
-
-    def _is_slip(self, figure: Figure, own: float, others: list[Figure]) -> bool:
-        """It fits only a more distant name, and the nearest name has no figure of its own."""
-        nearest, term = figure.terms[0]
-        named, placed = self.meant[term], [b.word for b in others if b.word.value == self.meant[term].value]
-        labelled = nearest < LABEL and own > nearest + 1 and all(b.sentence is not figure.word.sentence for b in placed)
-        return labelled or named.type is Type.DATE and nearest < own and not placed
-
-    def _is_misattributed(self, word: Word, value: Any) -> bool:
-        """The sentence names a record, but the value stands only in another that could govern in its place."""
-        named = {other.value for other in word.sentence.find("id")}
-        for kinds in (("promotions", "amendments"), ("notices",), ("deliveries",)):
-            records = [record for kind in kinds for record in self.ruling.judge.case.of_kind(kind)]
-            holders = {record.id for record in records if value in vars(record).values()}
-            stated = [record for record in records if record.id in named]
-            # An amendment leaves the confirmation's other values in force.
-            if holders and stated and named.isdisjoint(holders) and not any(isinstance(r, Amendment) for r in stated):
-                return not _is_on_file(self.ruling.judge.case, value, but=kinds)
-        return False
-
-    def _intended(self, figure: Figure) -> int:
-        """Of the terms about as near, the amount requested is the one that a request means."""
-        near = [term for cost, term in figure.terms if cost < figure.terms[0][0] + TIGHT]
-        return next((term for term in near if self.is_amount(term) and figure.word.clause.has("request")), near[0])
-
-    def _correction(self, word: Word, term: int) -> Finding:
-        meant, is_amount = self.meant[term], self.is_amount(term)
-        true = spelled(meant.value, meant.type)
-        where = "".join(f" ({place(source)})" for source in sources(self.ruling.judge, meant)[:1] if not is_amount)
-        message = f"the {meant.term.names[0]} is {true}{where}, not {word.text}"
-        return Finding("WRONG-AMOUNT" if is_amount else FALSE, message, f"write {true}", word.start, word.end)
-
-    def _comparison(self, comparison: Comparison, statement: Statement) -> Iterator[Finding | None]:
-        left, right = (side.value if isinstance(side, Word) else self.meant[side].value for side in comparison[1:3])
-        if not all(isinstance(side, int | date) for side in (left, right)):
-            yield None
-        elif ((left > right) - (left < right) == comparison.sign) == comparison.denied:
-            type = (
-                Type.MONEY
-                if comparison.word.clause.has("money") or not comparison.word.clause.has("count", "days")
-                else Type.COUNT
-            )
-            why = f"this compares {spelled(left, type)} with {spelled(right, type)} the wrong way"
-            verb = comparison.word.text.startswith("exceed") or comparison.word.step(-1).text in _COPULAS
-            yield _false([comparison.word], why) if verb and _is_plain(statement) else None
+def _is_on_that_side(figure: Word, granted: bool, terms: Terms) -> bool:
+    """A figure granted must be the value of a term called `accept`, and a figure refused that of another term."""
+    named = [meant.term for meant in terms.meant if meant.value == figure.value]
+    return any(("accept" in term.names or "(accept)" in term.names) == granted for term in named)
 
 
 def _is_plain(statement: Statement) -> bool:
     """A sentence simple enough that a mismatch is the writer's, and not the reader's."""
     words = statement.words
-    hedged = (
-        words.has("only", "count")
-        or words.says("if", "which", "whether", "would", "could", "those")
-        or len(words.find("not")) > 1
-        or any((word.step(-1).text == "you" or word.step(-1).has("theirs")) and word.text in _ALLEGES for word in words)
-    )
-    return (
-        not (statement.unread or hedged)
-        and len(statement.findings) + len(statement.comparisons) < 2
-        and len(words) < 16
-    )
+    hedged = words.has("only", "count") or words.says("if", "which", "whether", "would", "could", "those")
+    involved = len(words) >= 16 or len(words.find("not")) > 1
+    says_much = len(statement.conditions) + len(statement.comparisons) > 1
+    return not (statement.unread or hedged or involved or says_much or any(map(_reports_their_claim, words)))
 
 
-def _is_direct(key: Word, holds: bool) -> bool:
-    """No negation or modal in the sentence could belong to another word than `key`."""
-    between = key.before("not")
-    return not key.sentence.says("must", "should") and (
-        not key.sentence.has("not") if holds else not any(word.has("accept", "deny", "request") for word in between)
-    )
+def _reports_their_claim(word: Word) -> bool:
+    return word.text in _ALLEGES and (word.step(-1).text == "you" or word.step(-1).has("theirs"))
 
 
-def _is_brief(sentence: Group) -> bool:
-    return len(sentence.find("money", "date", "count", "days")) == 1 and not sentence.has("not", "partly")
-
-
-def _is_on_file(case: Case, value: Any, but: tuple[str, ...] = ()) -> bool:
-    facts = (fact for kind, _, record in case.records() if kind not in but for fact in dict(record).values())
-    return any(value == fact for fact in facts if not isinstance(fact, bool))
-
-
-def _false(words: Any, why: str) -> Finding:
-    return Finding(FALSE, why, "say what the records show, or leave it out", words[0].start, words[-1].end)
-
-
-def clause_pattern(rules: Rules) -> re.Pattern[str]:
-    """Matches the policy's clause ids, and any other id of the same form."""
-    forms = {re.sub(r"\d+", r"\\d+", re.escape(clause)).replace(r"\-", "[- ]?") for clause in rules.clauses}
-    return re.compile(rf"(?<![\w-])(?:{'|'.join(sorted(forms, key=len, reverse=True))})(?![\w-]|\.\d)", re.I)
+def _is_direct(condition: Condition) -> bool:
+    """No negation or modal in the sentence could belong to another word than the condition's."""
+    key = condition.words[-1]
+    if key.sentence.says("must", "should"):
+        return False
+    if condition.holds:
+        return not key.sentence.has("not")
+    return not any_has(key.before("not"), "accept", "deny", "request")

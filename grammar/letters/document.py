@@ -13,13 +13,15 @@ _GREETING = re.compile(
     r"(?:dear|hello|hi|good (?:morning|afternoon|day)|greetings|to whom|attn|attention)\b[^.:!?]{0,80}[,:!.]?", re.I
 )
 _CLOSING = re.compile(
-    r"(?:(?:with )?(?:kind(?:est)?|best|warm|many)? ?(?:regards|wishes|thanks)|(?:yours"
-    r" )?(?:sincerely|faithfully|truly)"
-    r"(?: yours)?|respectfully(?: yours)?|cordially|thank you|best|yours|cheers|--)[,.!]?",
+    r"(?:(?:with )?(?:kind(?:est)?|best|warm|many)? ?(?:regards|wishes|thanks)|"
+    r"(?:yours )?(?:sincerely|faithfully|truly)(?: yours)?|"
+    r"respectfully(?: yours)?|cordially|thank you|best|yours|cheers|--)[,.!]?",
     re.I,
 )
 _SUBSTANCE = re.compile(r"\d\.\d\d\b|\b[A-Za-z]{2,5}-[A-Z]?\d|^p\.? ?s\b|(?:\b[a-z]+ ){5}", re.I)
 _LABELLED = re.compile(r"(?:re|ref|subject)\b", re.I)
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=[-*•] |[A-Z][\w ]{2,30}: )")
+"""Any other line break is only wrapping: a new paragraph follows a blank line, or has a bullet or a label."""
 
 
 class Letter(NamedTuple):
@@ -76,26 +78,31 @@ def split_letter(text: str) -> Letter:
     if len(text) > MAX_LETTER:
         raise CttError(f"the letter is longer than the limit of {MAX_LETTER:,} characters")
     lines = [" ".join(line.split()) for line in text.split("\n")]
-    filled = [at for at, line in enumerate(lines) if line]
-    start = next((at + 1 for at in filled[:12] if _GREETING.fullmatch(lines[at])), 0)
-    end = next(
-        (
-            at
-            for at in filled
-            if at > start and _CLOSING.fullmatch(lines[at]) and (lines[at - 1][-1:] in ".?!" or lines[at][-1] == ",")
-        ),
-        len(lines),
-    )
+    if not any(lines):
+        raise CttError("the letter is empty")
+    start, end = _between_greeting_and_closing(lines)
     body: list[str] = []
     frame: list[str] = []
     for at, line in enumerate(lines):
-        inside = start <= at < end or at != start - 1 and bool(_SUBSTANCE.search(line))
-        (body if inside else frame).append(line + "\n" * bool(_LABELLED.match(line) and line[-1:] not in ",:"))
-    # A line break inside a paragraph is only wrapping, unless the next line has a label or a bullet of its own.
-    paragraphs = re.split(r"\n\s*\n|\n(?=[-*•] |[A-Z][\w ]{2,30}: )", "\n".join(body))
-    letter = Letter(
-        "\n".join(filter(None, (" ".join(part.split()) for part in paragraphs))), "\n".join(filter(None, frame))
-    )
+        is_greeting = at == start - 1
+        inside = start <= at < end or (not is_greeting and _SUBSTANCE.search(line))
+        stands_alone = _LABELLED.match(line) and line[-1:] not in ",:"
+        (body if inside else frame).append(f"{line}\n" if stands_alone else line)
+    paragraphs = (" ".join(part.split()) for part in _PARAGRAPH_BREAK.split("\n".join(body)))
+    letter = Letter("\n".join(filter(None, paragraphs)), "\n".join(filter(None, frame)))
     if not letter.body:
-        raise CttError("the letter is empty" if not filled else "the letter has no body")
+        raise CttError("the letter has no body")
     return letter
+
+
+def _between_greeting_and_closing(lines: list[str]) -> tuple[int, int]:
+    filled = [at for at, line in enumerate(lines) if line]
+    start = next((at + 1 for at in filled[:12] if _GREETING.fullmatch(lines[at])), 0)
+    end = next((at for at in filled if at > start and _is_closing(lines[at], lines[at - 1])), len(lines))
+    return start, end
+
+
+def _is_closing(line: str, previous: str) -> bool:
+    """`Thanks` at the end of a wrapped sentence is no closing."""
+    set_apart = previous[-1:] in ".?!" or line.endswith(",")
+    return set_apart and bool(_CLOSING.fullmatch(line))

@@ -1,0 +1,54 @@
+"""Reads where a sentence says that one of the policy's conditions holds, or that it does not."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grammar.letters.naming import Mention
+from grammar.letters.words import negation_of
+from grammar.prose.phrases import Word, first
+
+
+class Condition(NamedTuple):
+    words: tuple[Word, ...]
+    terms: list[int]
+    """Each term that has this name."""
+    holds: bool
+
+
+def conditions(named: list[Mention], restated: set[Word], used: set[Word]) -> Iterator[Condition]:
+    """Of names that overlap, the longest counts."""
+    for mention in sorted(named, key=lambda mention: -len(mention.words)):
+        key, negation = mention.words[-1], _negation(mention)
+        if key in used or negation in used:
+            continue
+        if negation and _is_about_some_cases(mention, negation):
+            used.update([*mention.words, negation])
+            continue
+        if key in restated:
+            continue
+        if _is_of_none(key):
+            negation = first(key.after(), "not")
+        used.update(filter(None, [*mention.words, negation]))
+        yield Condition(mention.words, [other.term for other in named if other.words == mention.words], not negation)
+
+
+def _negation(mention: Mention) -> Word | None:
+    key = mention.words[-1]
+    if len(mention.words) == 1 and key.step(-1).text == "the":
+        # `The excess is not earned` names a thing, and denies something else of it.
+        return None
+    answers = (word for word in (key.step(1), key.clause[-1]) if word.has("not") and word.mark == ":")
+    return negation_of(key) or next(answers, None)
+
+
+def _is_about_some_cases(mention: Mention, negation: Word) -> bool:
+    """`11 cases were not noted short` is about those cases, whose count is checked as a figure."""
+    key = mention.words[-1]
+    picks_cases = key.sentence.has("count") or key.sentence.says("those", "these", "they")
+    sweeping = negation.has("determiner") or key.clause.says("any")
+    return picks_cases and len(mention.words) > 1 and not sweeping
+
+
+def _is_of_none(key: Word) -> bool:
+    """`A shortage of none`, `true of none`."""
+    return (key.step(1).text == "of" and key.precedes(1, "not")) or (key.text == "of" and key.step(1).has("not"))

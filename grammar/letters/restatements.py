@@ -1,0 +1,113 @@
+"""Finds where a sentence says what the terms are, as opposed to what happened, and whether it has them right."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from grammar.letters.sayings import Saying, fitting, gist_of
+from grammar.letters.words import KINDS, any_says, clauses_of, stem
+from grammar.prose.phrases import Group, Word, any_has, meant
+
+_OBLIGATIONS = ("must", "had to", "has to", "have to", "only if", "to the extent", "so far as")
+_PLURAL_SUBJECTS = ("cases", "allowances", "deductions", "shortages", "invoices", "claims")
+_SUBJECTS_OF_A_CASE = ("goods", "cases", "load", "shipment", "deduction", "claim", "damage", "shortage", "receiver")
+_CITING_OPENERS = ("under", "per", "by", "according to", "pursuant to")
+_PARTICULARS = ("id", "date", "money")
+
+
+class Restatement(NamedTuple):
+    words: list[Word]
+    true: bool | None
+    """None if the rule file does not settle it."""
+
+
+def restatements(sentence: Group, sayings: Sequence[Saying]) -> Iterator[Restatement]:
+    """A run that only cites the clause, or only concludes from it, is left to be read like any other."""
+    for run in _general_runs(sentence):
+        saying = fitting(run, sayings)
+        if saying and (saying.true or _lays_down_a_rule(run)):
+            yield Restatement(run, saying.true)
+        elif saying or not _only_concludes(run):
+            yield Restatement(run, None)
+
+
+def vouched_for(sentence: Group, sayings: Sequence[Saying], used: set[Word]) -> list[Word]:
+    """The words of each clause in which nothing is checked, but which the rule file lists as true."""
+    unchecked = [clause for clause in clauses_of(sentence) if used.isdisjoint(clause) and not clause.has(*KINDS)]
+    return [word for clause in unchecked if (saying := fitting(clause, sayings)) and saying.true for word in clause]
+
+
+def _lays_down_a_rule(run: list[Word]) -> bool:
+    """It says what counts. `TT-3.1 applies to cases outside the window` only says what the clause is about."""
+    if any_says(run, "was", "were"):
+        return False
+    prevails = any(stem(word.text) in ("appl", "govern") and word.step(1).text in ("", "the") for word in run)
+    return prevails or any_says(run, "must", "can", "can be", "may") or any_has(run, "accept", "decides", "not")
+
+
+def _only_concludes(run: list[Word]) -> bool:
+    """`TT-3.2 does not allow the excess`."""
+    if any_has(run, "request") and any_has(run, "money", "partly"):
+        return True
+    gist = gist_of(w for w in run if not w.has("partly", "theirs", *KINDS) and w.text not in ("took", "taken"))
+    refuses = gist == ["not"] and (any_has(run, "accept", "deny") or any_says(run, "cover"))
+    return refuses or not gist
+
+
+def _general_runs(sentence: Group) -> list[list[Word]]:
+    marked: list[tuple[bool, Group]] = []
+    general = False
+    for clause in clauses_of(sentence):
+        concludes = clause[0].text == "so" and not clause.has("clause")
+        general = not concludes and (_is_general(clause, sentence) or (general and _goes_on(clause)))
+        marked.append((general, clause))
+    runs = groupby(marked, key=lambda pair: pair[0])
+    return [[word for _, clause in run for word in clause] for general, run in runs if general]
+
+
+def _is_general(clause: Group, sentence: Group) -> bool:
+    obliges = clause.says(*_OBLIGATIONS) and not clause.has("deny", "request")
+    indefinite = sentence.has("clause", "rule", "accept") and _has_indefinite_subject(clause)
+    return obliges or indefinite or _cites_the_terms(clause) or _follows_a_citation(clause, sentence)
+
+
+def _cites_the_terms(clause: Group) -> bool:
+    """`TT-4.1 requires ...`, but not `beyond the days allowed by TT-5.1`, which tells what happened."""
+    if clause.has("rule") and clause.says("terms") and not clause.has("days"):
+        return True
+    for citation in clause.find("clause"):
+        agent = citation.step(-1).text == "by" and citation.follows(1, "rule")
+        passive = agent and citation.step(-3).text in ("is", "are", "be", "not")
+        active = citation.precedes(2, "rule") and not any_has(citation.before(), "days", "above")
+        if passive or active:
+            return True
+    return False
+
+
+def _follows_a_citation(clause: Group, sentence: Group) -> bool:
+    """`Under TT-2.1, the price follows the order date`."""
+    if sentence[0].text not in _CITING_OPENERS or not any_has(sentence[:3], "clause"):
+        return False
+    particular = sentence.says("this", "these", "was", "were") or clause.has("we", "you", "count", *_PARTICULARS)
+    definite = any(word.text in _SUBJECTS_OF_A_CASE and word.step(-1).text == "the" for word in meant(clause)[:2])
+    return not particular and not definite
+
+
+def _has_indefinite_subject(clause: Group) -> bool:
+    labelled = (word for word in clause if word.mark == ":")
+    leading = (word for word in clause if not word.has("joint", "clause") and word.text != "under")
+    subject = next(labelled, None) or next(leading, clause[0])
+    if subject.text in ("only", "any") and subject.segment.has("accept", "rule"):
+        return not subject.precedes(1, "partly")
+    indefinite = subject.has("generic") or subject.text in _PLURAL_SUBJECTS
+    return indefinite and not clause.has("count", *_PARTICULARS)
+
+
+def _goes_on(clause: Group) -> bool:
+    """The clause carries on the restatement before it."""
+    opener = clause[0]
+    aside = clause.has("clause") and len(clause) < 4
+    if aside or opener.text in ("if", "unless", "when"):
+        return True
+    joined = (opener.has("joint") and opener.text not in ("but", "so", "whereas")) or opener.text in ("be", "not")
+    return joined and not clause.has("we", "you", *_PARTICULARS)
