@@ -302,3 +302,15 @@ def test_a_word_that_nothing_accounts_for_spoils_true_figures(number, change):
 )
 def test_a_true_sentence_that_looks_false_is_not_failed(number, sentence):
     assert altered(number, sentence) != "FAIL"
+
+
+@pytest.mark.parametrize(
+    ("number", "true", "false"),
+    [
+        (8, "The other 29 were not noted at signing.", "The other 13 were not noted at signing."),
+        (6, "We cannot accept the part above.", "We cannot accept the part below."),
+        (1, "On 9 October 2025 the list price was 12.59.", "On 9 October 2025 you paid 12.12 per case."),
+    ],
+)
+def test_a_name_or_a_negation_goes_to_the_word_that_it_belongs_to(number, true, false):
+    assert altered(number, true) == "PASS" != altered(number, false)

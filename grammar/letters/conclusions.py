@@ -63,7 +63,8 @@ def _judges_the_claim(word: Word, grants: bool) -> bool:
         return False
     if not grants:
         return True
-    if word.has("attest") or (word.has("rule") and _is_the_terms_that_act(word)):
+    of_a_notice = word.text == "valid" and word.clause.says("notice")
+    if word.has("attest") or of_a_notice or (word.has("rule") and _is_the_terms_that_act(word)):
         return any_says([*word.before()[:4], *word.after()[:3]], *_THE_CLAIM)
     attributive = word.step(-1).text in ("the", "a") and word.step(1).has("trade")
     return not attributive

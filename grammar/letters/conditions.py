@@ -34,8 +34,9 @@ def conditions(named: list[Mention], restated: set[Word], used: set[Word]) -> It
 
 def _negation(mention: Mention) -> Word | None:
     key = mention.words[-1]
-    if len(mention.words) == 1 and key.step(-1).text == "the":
-        # `The excess is not earned` names a thing, and denies something else of it.
+    names_a_thing = key.step(-1).text == "the" or (key.step(-1).has("partly") and key.step(-2).text == "the")
+    if len(mention.words) == 1 and names_a_thing:
+        # `We cannot accept the excess`, or `the part above`, denies something else of it.
         return None
     answers = (word for word in (key.step(1), key.clause[-1]) if word.has("not") and word.mark == ":")
     return negation_of(key) or next(answers, None)

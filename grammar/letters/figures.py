@@ -55,11 +55,12 @@ def _is_inside(short: Mention, long: Mention, usage: Usage) -> bool:
 
 def _figure(word: Word, named: list[Mention], usage: Usage, used: set[Word]) -> Figure:
     ranked, nearest = _ranked(word, named, usage)
-    of_the_name = negation_of(nearest.words[-1]) if nearest else None
-    if nearest and nearest.name.negated and of_the_name:
-        used.add(of_the_name)
+    # In `the other 34 were not noted`, the negation is part of a second name for the same term.
+    negated = [m for m in named if nearest and m.term == nearest.term and m.name.negated]
+    used.update(filter(None, (negation_of(mention.words[-1]) for mention in negated)))
+    if nearest in negated:
         return Figure(word, ranked)
-    negation = negation_of(word) or of_the_name
+    negation = negation_of(word) or (negation_of(nearest.words[-1]) if nearest else None)
     if not negation:
         return Figure(word, ranked)
     if _leads_up_to(negation, word):
