@@ -17,8 +17,7 @@ from ctt.verifying import spelled_as_policy, verify
 from grammar.diagnostic import CttError, Span
 from grammar.facts import Open
 from grammar.rules.syntax import DENIALS, VALID
-from grammar.tables.sheets import MAX_TABLE_BYTES, is_total, label, sheets
-from grammar.text import decode, read_bytes
+from grammar.tables.sheets import is_total, label, lines, sheets
 from solver.glossary import deadline
 from solver.panel import Mismatch, mismatches
 from solver.ruling import Ruling
@@ -149,7 +148,7 @@ def _misspelt(columns: tuple[str, ...]) -> str:
 
 
 def _json_lines(path: Path) -> Iterator[Entry]:
-    for number, line in enumerate(decode(read_bytes(path, MAX_TABLE_BYTES)).split("\n"), 1):
+    for number, line in enumerate(lines(path), 1):
         try:
             row = json.loads(line) if line.strip() else None
         except (ValueError, RecursionError):

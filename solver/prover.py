@@ -50,21 +50,38 @@ class _Thread(threading.local):
 
     context: Any = None
     loaded: object = None
+    busy = False
+    """A query is open. If the next one finds it so, an exception has cut it short."""
     pending = ""
     """Commands that can wait for the next call, as each call costs more than most commands."""
 
     def run(self, commands: str) -> str:
         if self.context is None:
-            self.context = z3.Context()
-            self.pending = f"(set-option :produce-unsat-assumptions true)(set-option :rlimit {RLIMIT})(push 1)"
+            self._open()
         commands, self.pending = self.pending + commands, ""
         return str(z3.Z3_eval_smtlib2_string(self.context.ref(), commands))
 
+    def _open(self) -> None:
+        """Options are also set for the whole process. The context keeps its limit, so that one is put back.
+
+        With `ctrl_c` on, Z3 would take a person's interrupt for itself, and answer `unknown`.
+        """
+        with _opening:
+            self.context, self.pending, limit = z3.Context(), "", z3.get_param("rlimit")
+            options = (":produce-unsat-assumptions true", ":ctrl_c false", f":rlimit {RLIMIT}")
+            self.run("".join(f"(set-option {option})" for option in options) + "(push 1)")
+            z3.set_param("rlimit", limit)
+
     def pop(self) -> None:
-        self.pending = "(pop 1)"
+        self.pending, self.busy = "(pop 1)", False
+
+    def begin(self) -> None:
+        if self.busy:
+            self.context = self.loaded = None
+        self.busy = True
 
 
-_thread = _Thread()
+_thread, _opening = _Thread(), threading.Lock()
 
 
 class Prover:
@@ -90,6 +107,7 @@ class Prover:
         if claim is False or (claim is True and not asked):
             return Reply("sat", tuple(want)) if claim else Reply("unsat")
         query, *texts = self._print([claim, *asked])
+        _thread.begin()
         status = self._solve(f"(push 1)(assert {query})(check-sat)")
         found = iter(self._values(asked, texts) if status == "sat" else ())
         _thread.pop()
@@ -158,6 +176,7 @@ class Prover:
             return set(map(int, re.findall(r"\d+", _thread.run("(get-unsat-assumptions)"))))
 
         kept = list(range(len(assumptions)))
+        _thread.begin()
         enough = refute(kept, f"(push 1){setup}")
         if enough is not None and len(enough) <= LARGEST_SHRUNK:
             for member in range(len(assumptions)):

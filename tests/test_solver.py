@@ -3,6 +3,8 @@
 from dataclasses import replace
 from random import Random
 
+import pytest
+import z3
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -10,7 +12,8 @@ from corpus import rulebook
 from corpus.ready import facts_of
 from ctt.decision import decision_of
 from grammar.facts import LISTS, Open
-from solver import explain, prover
+from solver import explain, instances, prover
+from solver.decide import decide
 from solver.premises import Fact
 from tests.cases import CHECKER, outcome, seeds, truth
 
@@ -148,3 +151,37 @@ def test_running_out_of_work_asks_and_leaves_the_solver_usable(monkeypatch):
     prover._thread.context = prover._thread.loaded = None
     assert got.decision is None and got.questions
     assert CHECKER.decide(case).decision
+
+
+def test_a_query_that_is_interrupted_leaves_the_solver_usable(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    before = CHECKER.decide(facts_of(truth(1)))
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(prover.Prover, "_values", interrupt)
+        CHECKER.decide(facts_of(truth(1)))
+    assert CHECKER.decide(facts_of(truth(1))) == before
+
+
+def test_the_limit_on_work_is_not_left_on_other_users_of_z3():
+    prover._thread.context = prover._thread.loaded = None
+    assert CHECKER.decide(facts_of(truth(1))).decision
+    assert z3.get_param("rlimit") == "0"
+
+
+def test_functions_fitted_to_a_shape_give_what_z3_gives(monkeypatch):
+    monkeypatch.setattr(instances, "WORTH_FITTING", 0)
+    logic, cases = CHECKER.policy.logic, [facts_of(truth(seed)) for seed in range(150)]
+    shapes = instances.Shapes(logic)
+    for case in cases:
+        assert decision_of(decide(logic, case, shapes), CHECKER.policy) == CHECKER.decide(case)
+
+
+def test_prose_that_a_batch_puts_off_is_read_the_same():
+    parcels = list(CHECKER.parcels(["corpus/samples/cases"]))
+    lazy = [CHECKER.unpack(parcel, lazy=True) for parcel in parcels]
+    assert any(isinstance(delivery.short, Open) and delivery.short.later for delivery in lazy[0].deliveries)
+    for case, parcel in zip(lazy, parcels, strict=True):
+        whole = CHECKER.unpack(parcel)
+        assert all(fact.value(case) == fact.value(whole) for fact in every_fact(whole))

@@ -1,0 +1,125 @@
+"""Reads what a sentence grants or refuses, and how much of the deduction that covers."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from grammar.letters.words import any_says, negation_of
+from grammar.prose.phrases import Group, Word, any_has
+
+_THE_CLAIM = ("deduction", "claim")
+
+
+class Extent(Enum):
+    ALL = auto()
+    PART = auto()
+    EXCESS = auto()
+    """What was taken beyond the terms."""
+    UNSAID = auto()
+
+
+class Conclusion(NamedTuple):
+    word: Word
+    grants: bool
+    extent: Extent
+    figure: Word | None = None
+    """The amount or count that is granted or refused."""
+
+    @property
+    def is_outright(self) -> bool:
+        """`We accept ...` or `the deduction is valid`."""
+        return self.word.follows(3, "we") or any_says(self.word.before()[:4], *_THE_CLAIM)
+
+
+def conclusions(sentence: Group, restated: set[Word], used: set[Word]) -> Iterator[Conclusion]:
+    for word in sentence.find("accept", "deny"):
+        negation = _negation(word)
+        denies_a_period = negation and word.step(1).has("days")
+        if word in restated or word in used or denies_a_period:
+            continue
+        used.update(filter(None, [word, negation]))
+        grants = word.has("deny") == bool(negation)
+        if _judges_the_claim(word, grants):
+            yield Conclusion(word, grants, _extent(word, grants, negation), _object(word))
+    for word in filter(_asks_for_all, sentence.find("request")):
+        yield Conclusion(word, grants=False, extent=Extent.ALL)
+
+
+def _negation(verb: Word) -> Word | None:
+    """Also that of `too late to accept`, and of `allows nothing`."""
+    too = next((word for word in verb.before() if word.text == "too"), None)
+    following = verb.step(1)
+    return negation_of(verb) or too or (following if following.has("determiner") and not following.mark else None)
+
+
+def _asks_for_all(request: Word) -> bool:
+    wholly = request.clause.has("wholly") and not request.clause.has("money", "partly", "not")
+    return wholly and any_says(request.after()[:3], *_THE_CLAIM)
+
+
+def _judges_the_claim(word: Word, grants: bool) -> bool:
+    """`Accepted as delivered`, `the days allowed`, `the agreed rate` and `the record supports this` do not."""
+    if word.clause.has("delivered", "days", "day"):
+        return False
+    if not grants:
+        return True
+    of_a_notice = word.text == "valid" and word.clause.says("notice")
+    if word.has("attest") or of_a_notice or (word.has("rule") and _is_the_terms_that_act(word)):
+        return any_says([*word.before()[:4], *word.after()[:3]], *_THE_CLAIM)
+    attributive = word.step(-1).text in ("the", "a") and word.step(1).has("trade")
+    return not attributive
+
+
+def _is_the_terms_that_act(verb: Word) -> bool:
+    """`More than PC-1 allows`, `the period allowed by TT-5.1` and `PC-1 allows 4.40`."""
+    reduced = verb.text.endswith("ed") and verb.step(-1).has("trade", "money", "count")
+    relative = any_says(verb.before()[:4], "than", "that", "what") and not any_has(verb.after()[:2], "theirs")
+    return reduced or relative or any_has(verb.after(), "money", "count")
+
+
+def _extent(word: Word, grants: bool, negation: Word | None) -> Extent:
+    clause = word.clause
+    if negation and _denies_any(word, negation):
+        return Extent.ALL
+    if grants and any_has(word.before()[:3] + word.after()[:3], "surplus"):
+        return Extent.EXCESS
+    wholly = clause.has("wholly") or word.step(1).text == "all"
+    if wholly and not clause.has("partly", "money", "count"):
+        if negation:
+            return Extent.PART
+        return Extent.ALL if clause.says(*_THE_CLAIM) else Extent.UNSAID
+    return Extent.PART if _is_of_a_part(word, grants) else Extent.UNSAID
+
+
+def _is_of_a_part(word: Word, grants: bool) -> bool:
+    clause = word.clause
+    names_the_claim = clause.says(*_THE_CLAIM) and not (grants and clause.has("rule"))
+    scope = clause if names_the_claim else word.sentence
+    if clause.has("money") or (grants and clause.has("only")) or any(map(_singles_out_a_part, scope)):
+        return True
+    grants_it = grants and [other.text for other in word.after()] in (["this"], ["it"], ["that"])
+    grants_something_else = grants and not names_the_claim
+    return not grants_it and (grants_something_else or clause.says("them", "they", "these"))
+
+
+def _singles_out_a_part(word: Word) -> bool:
+    return word.has("partly") or _is_measure(word)
+
+
+def _is_measure(word: Word) -> bool:
+    return word.has("count") or (word.has("above", "below") and not word.has("small"))
+
+
+def _denies_any(word: Word, negation: Word) -> bool:
+    """`None of the deduction is valid` and `we cannot accept any of it`."""
+    clause = word.clause
+    sweeping = (negation.text == "none" and negation.step(1).text == "of") or word.step(1).text == "any"
+    of_a_remainder = clause.says("further") or any(other.step(-1).text != "any" for other in clause.find("partly"))
+    measured = clause.has("money") or any(map(_is_measure, clause))
+    return sweeping and clause.says(*_THE_CLAIM) and not of_a_remainder and not measured
+
+
+def _object(verb: Word) -> Word | None:
+    passive = verb.step(-1).text in ("is", "are", "be", "was", "were")
+    words = verb.clause[:3] if passive else verb.after("clause", "id", "request")[:4]
+    return next((word for word in words if word.has("money", "count")), None)
