@@ -71,7 +71,7 @@ def passage_of(text: str, case: Case, rules: Rules) -> Passage:
     text = text.translate(PLAIN_PUNCTUATION)
     pattern = _clause_pattern(rules)
     clauses = {found.start(): found[0] for found in pattern.finditer(text)} if rules.clauses else {}
-    # The grammar would cut `TT-3.1` into an id and a number, so letters of the same length stand in for it.
+    # The grammar would cut a clause id into an id and a number, so letters of the same length stand in for it.
     masked = pattern.sub(lambda found: "q" * len(found[0]), text) if clauses else text
     passage = Passage(masked, _setting(case, rules), "letters")
     passage.text = text
