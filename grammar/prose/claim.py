@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from grammar.facts import Line, Open, one_of
-from grammar.prose.counts import resolve_negations, role_of
+from grammar.prose.counts import role_of
+from grammar.prose.negations import resolve_negations
 from grammar.prose.phrases import Passage, Word, any_has, cue
+
+_SEVERAL = "it gives several counts of cases"
 
 
 def read_item(passage: Passage) -> str | Open:
@@ -17,59 +20,66 @@ def read_cases(passage: Passage, line: Line | None, shortage: bool) -> int | Ope
     """A misread figure cannot pass unnoticed: the rules check that the claim's figures give the amount deducted."""
     invoiced = line.cases if line and isinstance(line.cases, int) else None
     counts = [word for word in passage.find("count") if word.value or word.step(1).has("unit")]
-    certain = [word for word in counts if word.precedes(2, "unit") or word.follows(3, "unit", "quantity")]
-    counts = [
-        word for word in counts if word in certain or shortage and word.value <= (invoiced or word.value)
-    ] or counts
-    others = [word for word in counts if word.value != invoiced]
     if not counts:
         return Open("it gives no count of cases", low=1)
+    if len(counts) > 1:
+        counts = [word for word in counts if _may_count_cases(word, invoiced, shortage)] or counts
+    others = [word for word in counts if word.value != invoiced]
     if not shortage or not others:
-        return one_of("it gives several counts of cases", *(word.value for word in others or counts))
+        return one_of(_SEVERAL, *(word.value for word in others or counts))
     resolve_negations(passage)
     return _cases_short([word for word in others if word.has("count")], invoiced, len(others) < len(counts))
 
 
+def _may_count_cases(count: Word, invoiced: int | None, shortage: bool) -> bool:
+    if shortage and (not invoiced or count.value <= invoiced):
+        return True
+    return count.precedes(2, "unit") or count.follows(3, "unit", "quantity")
+
+
 def _cases_short(counts: list[Word], invoiced: int | None, states_invoiced: bool) -> int | Open:
-    values = sorted({word.value for word in counts})
-    short = {word.value for word in counts if role_of(word) == "short" and word.clause.has("short")}
-    got = {word.value for word in counts if role_of(word) == "got"} - short
-    if (
-        len(values) == 1
-        and invoiced
-        and (states_invoiced or got and values[0] * 2 > invoiced and not counts[0].sentence.has("short"))
-    ):
-        [value] = values
-        tight = any(word.follows(2, "short") or any_has(word.after("count"), "short") for word in counts)
-        negated = value * 2 > invoiced and any(other.text in ("never", "not") for other in counts[0].before())
-        if not short and (negated or not got and value * 3 > invoiced > value * 2):
-            return one_of(
-                "whether its count is of cases short or of cases received is unclear", value, invoiced - value
-            )
-        missing = (tight or value * 2 <= invoiced) if short else value * 2 < invoiced and not got
-        return int(value if missing else invoiced - value)
-    readings = short or {max(values) - value for value in got if value < max(values)} or set(values)
+    """`counts` are those that differ from the cases invoiced."""
+    roles = {word: role_of(word) for word in counts}
+    values = {word.value for word in counts}
+    short = {word.value for word in counts if roles[word] == "short" and word.clause.has("short")}
+    got = {word.value for word in counts if roles[word] == "got"} - short
+    if len(values) == 1 and invoiced:
+        most_came = got and counts[0].value * 2 > invoiced and not counts[0].sentence.has("short")
+        if states_invoiced or most_came:
+            return _short_or_received(counts, invoiced, called_short=bool(short), called_received=bool(got))
+    readings = short or {max(values) - value for value in got if value < max(values)} or values
     if len(readings) == 2 and sum(readings) == invoiced:
-        readings = {
-            value
-            for value in readings
-            if any(w.value == value and not w.precedes(2, "got") and not w.follows(1, "got") for w in counts)
-        }
-    return one_of("it gives several counts of cases", *sorted(readings))
+        readings &= {word.value for word in counts if not word.precedes(2, "got") and not word.follows(1, "got")}
+    return one_of(_SEVERAL, *sorted(readings))
+
+
+def _short_or_received(counts: list[Word], invoiced: int, called_short: bool, called_received: bool) -> int | Open:
+    """The shortage, where `counts` all give one figure. Failing words, a small one is taken as the cases short."""
+    value: int = counts[0].value
+    if called_short:
+        plainly = any(word.follows(2, "short") or any_has(word.after("count"), "short") for word in counts)
+        return value if plainly or value * 2 <= invoiced else invoiced - value
+    negated = value * 2 > invoiced and any(word.text in ("never", "not") for word in counts[0].before())
+    middling = not called_received and value * 2 < invoiced < value * 3
+    if negated or middling:
+        return one_of("whether its count is of cases short or of cases received is unclear", value, invoiced - value)
+    return value if value * 2 < invoiced and not called_received else invoiced - value
 
 
 def read_prices(passage: Passage, line: Line | None, amount: int | Open) -> dict[str, Any]:
     """The rate claimed per case, and the price paid per case."""
-    figures = [word for word in passage.find("money") if word.value != amount] or passage.find("money")
+    sums = passage.find("money")
+    figures = [word for word in sums if word.value != amount] or sums
     invoiced = line.price if line and isinstance(line.price, int) else None
     rest = [word for word in figures if word.value != invoiced]
     rate = one_of("it does not give one rate per case", *(word.value for word in rest or figures))
     if invoiced is None:
         return {"rate": rate, "paid": rate if len(figures) == 1 else Open("the invoiced price is not known")}
-    return {"rate": rate, "paid": _paid(rest, figures, invoiced, amount)}
+    return {"rate": rate, "paid": _paid(rest, figures, invoiced)}
 
 
-def _paid(rest: Sequence[Word], figures: Sequence[Word], invoiced: int, amount: int | Open) -> int | Open:
+def _paid(rest: Sequence[Word], figures: Sequence[Word], invoiced: int) -> int | Open:
+    """`rest` are the `figures` that differ from the invoiced price."""
     if not rest:
         paid = any(cue(word, "money", "paid", "due").has("paid") for word in figures)
         return Open("it gives no price paid", high=None if paid else invoiced - 1)
@@ -83,7 +93,11 @@ def _paid(rest: Sequence[Word], figures: Sequence[Word], invoiced: int, amount: 
 
 def _is_gap(figure: Word, invoiced: int) -> bool:
     """Whether `figure` is the difference per case, as opposed to the price paid."""
-    near = [*figure.before("money"), *figure.after("money")]
     if figure.value * 2 > invoiced:
-        return figure.step(-1).has("by", "gap") and figure.value < invoiced and not any_has(near, "paid", "price")
-    return any_has(near, "gap", "by") or figure.segment.has("gap") or not any_has(near, "paid")
+        called_a_gap = figure.value < invoiced and figure.step(-1).has("by", "gap")
+        return called_a_gap and not _is_near(figure, "paid", "price")
+    return figure.segment.has("gap") or not _is_near(figure, "paid") or _is_near(figure, "by")
+
+
+def _is_near(figure: Word, *tags: str) -> bool:
+    return figure.clause.has(*tags) and any_has([*figure.before("money"), *figure.after("money")], *tags)

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from grammar.facts import Open
 from grammar.prose.counts import role_of
 from grammar.prose.doubt import Doubt
+from grammar.prose.items import items_of
 from grammar.prose.phrases import Passage, Word, any_has, first, meant
-from grammar.prose.voices import after_signing, drivers_words, items_of, mark_recoveries
+from grammar.prose.timing import after_signing, mark_recoveries
+from grammar.prose.voices import drivers_words
 
 
 @dataclass(frozen=True)
@@ -41,178 +43,168 @@ class Heard:
         self.drivers, self.later = drivers_words(passage), after_signing(passage)
         items = items_of(passage, [word for word, role in roles.items() if role != "due"], load.item)
         self.counts = [Count(word, word.value, role, items.get(word, "")) for word, role in roles.items()]
-        heard = [
-            c
-            for c in self.counts
-            if c.word not in self.drivers and c.word not in self.later and c.item in ("", load.item)
-        ]
-        self.aside = [count for count in self.counts if count not in heard and count.role != "due"]
+        self.aside = [count for count in self.counts if self._is_aside(count) and count.role != "due"]
         """What the driver says, what was added later, and what is of another item."""
         echoes = {count.value for count in self.aside}
-        self.own = [c for c in heard if not c.word.has("denied") and (c.role == "short" or c.value not in echoes)]
+        standing = [count for count in self.counts if not self._is_aside(count) and not count.word.has("denied")]
+        self.own = [count for count in standing if count.role == "short" or count.value not in echoes]
+        """The receiver's counts of the claimed item, up to signing."""
+        self.shortages = [count.word for count in self.own if count.role == "short"]
         self.whole = [word for word in self._completeness() if word not in self.drivers]
+        """The receiver's words that may say that everything came."""
         self.firm = [word for word in self.whole if _is_firm(word) and not self.of_the_rest(word)]
+        """Those that certainly do."""
+
+    def _is_aside(self, count: Count) -> bool:
+        return count.word in self.drivers or count.word in self.later or count.item not in ("", self.load.item)
 
     def _completeness(self) -> list[Word]:
-        """The words which say that everything came."""
-        passage, whole = self.passage, (self.load.total, self.load.lines.get(self.load.item))
-        words = []
-        for word in passage.find("complete", "fine", "all"):
-            clause = word.clause
-            if word.has("denial") or word.has("complete") and " " in word.text and not clause.has("due"):
-                said = True
-            elif word.has("fine"):
-                said = (
-                    not word.has("telling")
-                    and clause.has("quantity", "product", "got", "due")
-                    and not word.precedes(1, "plain")
-                    or word.has("telling")
-                    and word.text.endswith(("s", "ed"))
-                    and clause.has("quantity", "due")
-                    or len(clause) < 3
-                    or clause[0].has("joint")
-                    and word.sentence.has("quantity")
-                    and not clause.has("thing")
-                )
-            elif word.text.startswith("complete"):
-                # `Unloading completed 06:40` is about the work, not the load.
-                work = (
-                    word.follows(1, "telling", "noise")
-                    and not word.follows(1, "sign", "got")
-                    or word.step(-1).text.endswith("ing")
-                )
-                said = not (work and (word.text != "complete" or word.precedes(1, "time")))
-            else:
-                verb = (
-                    word.follows(3, "sign", "got")
-                    or word.precedes(3, "sign", "got")
-                    or len(meant(clause)) < 3
-                    and word.has("complete")
-                )
-                said = (
-                    verb
-                    and not clause.has("short", "other", "count", "heap")
-                    or word.text == "in full"
-                    or word.step(-1).has("sign")
-                    and word.has("complete")
-                )
-            if said and not (clause.has("back") and not clause.has("sign") and not word.has("denial")):
-                words.append(word)
-        for count in self.counts:
-            word, clause = count.word, count.word.clause
-            received = role_of(word) == "got" or word.step(-1).has("all") and not clause.has("due")
-            alone = all(other.value == count.value for other in clause.find("count")) and not clause.has(
-                "due", "short", "disregard"
-            )
-            if (
-                count.value in whole
-                and received
-                and alone
-                and not word.has("denied")
-                and not any_has(word.before()[:2], "of")
-            ):
-                words.append(word)
-        return words
+        whole = (self.load.total, self.load.lines.get(self.load.item))
+        words = [word for word in self.passage.find("complete", "fine", "all") if _says_complete(word)]
+        return words + [count.word for count in self.counts if count.value in whole and _all_received(count.word)]
 
     def of_the_rest(self, word: Word) -> bool:
         """`All other lines complete` says nothing of the claimed item."""
-        products = word.clause.find("product") or ([] if word.segment.has("short") else word.segment.find("product"))
-        others = bool(products) and all(product.value != self.load.item for product in products)
-        return (
-            others
-            or word.clause.has("rest")
-            and not word.has("denial")
-            or word.clause.says("other", "else")
-            or word.sentence.has("except")
-        )
+        products = word.clause.find("product")
+        if not products and not word.segment.has("short"):
+            products = word.segment.find("product")
+        if products and all(product.value != self.load.item for product in products):
+            return True
+        if word.clause.has("rest") and not word.has("denial"):
+            return True
+        return word.clause.says("other", "else") or word.sentence.has("except")
 
 
-def _roles(passage: Passage, load: Load) -> dict[Word, str]:
-    """The words give each count its role. Its size, beside what was due, only rules roles out."""
-    counts, dues = passage.find("count"), load.dues
-    dues |= {
-        b.value for b in counts if b.step(-1).has("of") and b.step(-2).has("count") and role_of(b) in ("got", "due")
-    }
-    short = {word.value for word in counts if word.value not in dues and role_of(word) == "short"}
-    stated = [word.value for word in counts if word.value in dues]
-    roles, values = {}, {word.value for word in counts}
-    for word in counts:
-        role, value = role_of(word), word.value
-        parts = any(value - other.value in values - {other.value} for other in counts)
-        most = not parts and any(due / 2 < value < due for due in stated or dues)
-        if value in dues:
-            whole_line = (
-                role == "short"
-                and len(counts) == 1
-                and word.step(-1).has("all") | word.precedes(2, "short")
-                and not any_has(word.before()[:3], "of")
-                and not word.clause.has("denial")
-            )
-            role = "short" if whole_line else "due"
-        elif role == "got" and short and any(value - missing in dues for missing in short):
-            raise Doubt("the count may be over, not short")
-        elif not parts and any(value + missing in dues for missing in short) and value not in short and role != "back":
-            role = "got"
-        elif role in ("got", "due", "") and short and value <= max(short) and not word.clause.has("exception"):
-            role = ""
-        elif stated and most and not word.clause.has("other", "short", "back"):
-            role = "got"
-        elif (
-            role == "other"
-            and stated
-            and most
-            and not word.precedes(4, "other")
-            and not word.follows(1, "other")
-            or role == "due"
-            or role == "got"
-            and not (most or stated and _plainly_received(word))
-        ):
-            role = ""
-        roles[word] = role
-    mark_recoveries(passage, [word for word, role in roles.items() if role not in ("got", "due")])
-    for word, role in roles.items():
-        if role == "other" and word.clause.has("find") and passage.has("short") and passage.has("rest"):
-            role = "back"
-        elif role in ("short", "") and passage.has("back"):
-            role = (
-                "back"
-                if role_of(word) == "back" and word.clause.has("back")
-                else "short"
-                if word.clause.has("short", "rest")
-                else ""
-            )
-        roles[word] = role or (
-            "short" if passage.has("short") and not passage.has("back") and not word.clause.has("unknown") else ""
-        )
-    return roles
+def _says_complete(word: Word) -> bool:
+    clause = word.clause
+    if word.has("denial"):
+        return True
+    if clause.has("back") and not clause.has("sign"):
+        return False
+    if word.has("complete") and " " in word.text and not clause.has("due"):
+        return True
+    if word.has("fine"):
+        return _approves_the_count(word)
+    if word.text.startswith("complete"):
+        return not _is_about_the_work(word)
+    if word.text == "in full" or (word.has("complete") and word.step(-1).has("sign")):
+        return True
+    if clause.has("short", "other", "count", "heap"):
+        return False
+    stands_alone = word.has("complete") and len(meant(clause)) < 3
+    return stands_alone or word.follows(3, "sign", "got") or word.precedes(3, "sign", "got")
 
 
-def _plainly_received(count: Word) -> bool:
-    """A small count is what was received only if the verb is right beside it, as in `received 40 of 120`."""
-    ratio = count.step(1).has("of") and count.precedes(1, "count")
-    verb = first(
-        [
-            *count.before()[:1],
-            *meant(count.before())[: 2 if ratio or count.step(-1).has("only") else 0],
-            *meant(count.after())[: 4 if ratio else 2],
-        ],
-        "got",
-    )
-    plain = not count.clause.has("unknown", "by", "less", "exception") and not count.passage.has("short", "back")
-    return bool(verb.tags) and plain and (not verb.has("quantity") or count.sentence.has("of", "due"))
+def _approves_the_count(fine: Word) -> bool:
+    """A bare `OK`, `counted and correct`, `load tallies` or `quantity good`."""
+    clause = fine.clause
+    if len(clause) < 3 or (clause[0].has("joint") and fine.sentence.has("quantity") and not clause.has("thing")):
+        return True
+    if fine.has("telling"):
+        return fine.text.endswith(("s", "ed")) and clause.has("quantity", "due")
+    return clause.has("quantity", "product", "got", "due") and not fine.precedes(1, "plain")
+
+
+def _is_about_the_work(complete: Word) -> bool:
+    """`Unloading completed 06:40` is about the work, not the load."""
+    if complete.text == "complete" and not complete.precedes(1, "time"):
+        return False
+    if complete.step(-1).text.endswith("ing"):
+        return True
+    return complete.follows(1, "telling", "noise") and not complete.follows(1, "sign", "got")
+
+
+def _all_received(count: Word) -> bool:
+    """`Received 780` or `all 780`, with no other figure beside it."""
+    clause = count.clause
+    if count.has("denied") or clause.has("due", "short", "disregard") or any_has(count.before()[:2], "of"):
+        return False
+    alone = all(other.value == count.value for other in clause.find("count"))
+    return alone and (count.step(-1).has("all") or role_of(count) == "got")
 
 
 def _is_firm(word: Word) -> bool:
     """`Count good` says that everything came; `product OK` may be about its condition."""
-    words = word.clause if word.clause[0].text not in ("which", "and") else word.sentence
-    counted = (
-        words.says("count", "counts", "counted", "tally", "qty", "quantity", "quantities")
-        or word.clause.has("quantity")
-        and word.clause.has("due")
-    )
-    return (
-        word.has("complete", "count", "all")
-        or counted
-        and word.text != "same"
-        and not word.clause.has("count", "short", "not", "thing")
-    )
+    clause = word.clause
+    if word.has("complete", "count", "all"):
+        return True
+    if word.text == "same" or clause.has("count", "short", "not", "thing"):
+        return False
+    if clause.has("quantity") and clause.has("due"):
+        return True
+    words = word.sentence if clause[0].text in ("which", "and") else clause
+    return words.says("count", "counts", "counted", "tally", "qty", "quantity", "quantities")
+
+
+def _roles(passage: Passage, load: Load) -> dict[Word, str]:
+    """The words give each count its role. Its size, beside what was due, only rules roles out."""
+    said = {word: role_of(word) for word in passage.find("count")}
+    dues = load.dues | {word.value for word, role in said.items() if role in ("got", "due") and _is_out_of(word)}
+    values = {word.value for word in said}
+    short = {word.value for word, role in said.items() if role == "short"} - dues
+    roles = {word: _role_by_size(word, role, values, dues, short) for word, role in said.items()}
+    mark_recoveries(passage, [word for word, role in roles.items() if role not in ("got", "due")])
+    return {word: _role_given_recoveries(word, role) for word, role in roles.items()}
+
+
+def _is_out_of(count: Word) -> bool:
+    """`780` in `756 of 780`."""
+    return count.step(-1).has("of") and count.step(-2).has("count")
+
+
+def _role_by_size(count: Word, role: str, values: set[int], dues: set[int], short: set[int]) -> str:
+    """`values` are all the notation's counts, and `short` are those that it calls short."""
+    value, clause = count.value, count.clause
+    if value in dues:
+        return "short" if role == "short" and _whole_line_is_short(count) else "due"
+    if role == "got" and any(value - missing in dues for missing in short):
+        raise Doubt("the count may be over, not short")
+    is_a_sum = any(value - other in values - {other} for other in values)
+    makes_up_the_due = not is_a_sum and value not in short and any(value + missing in dues for missing in short)
+    if makes_up_the_due and role != "back":
+        return "got"
+    if role in ("got", "due", "") and short and value <= max(short) and not clause.has("exception"):
+        return ""
+    stated = values & dues
+    most = not is_a_sum and any(due / 2 < value < due for due in stated or dues)
+    if stated and most:
+        if not clause.has("other", "short", "back"):
+            return "got"
+        if role == "other" and not count.precedes(4, "other") and not count.follows(1, "other"):
+            return ""
+    if role == "got":
+        return "got" if most or (stated and _plainly_received(count)) else ""
+    return "" if role == "due" else role
+
+
+def _whole_line_is_short(count: Word) -> bool:
+    """`All 780 missing`, with no other count."""
+    if len(count.passage.find("count")) > 1 or count.clause.has("denial") or any_has(count.before()[:3], "of"):
+        return False
+    return count.step(-1).has("all") or count.precedes(2, "short")
+
+
+def _plainly_received(count: Word) -> bool:
+    """A small count is what was received only if the verb is right beside it, as in `received 40 of 120`."""
+    if count.clause.has("unknown", "by", "less", "exception") or count.passage.has("short", "back"):
+        return False
+    ratio = count.step(1).has("of") and count.precedes(1, "count")
+    beside = count.before()[:1]
+    if ratio or count.step(-1).has("only"):
+        beside += meant(count.before())[:2]
+    beside += meant(count.after())[: 4 if ratio else 2]
+    verb = first(beside, "got")
+    return bool(verb.tags) and (not verb.has("quantity") or count.sentence.has("of", "due"))
+
+
+def _role_given_recoveries(count: Word, role: str) -> str:
+    passage, clause = count.passage, count.clause
+    if role == "other" and clause.has("find") and passage.has("short") and passage.has("rest"):
+        return "back"
+    if role not in ("short", ""):
+        return role
+    if not passage.has("back"):
+        return "short" if passage.has("short") and not clause.has("unknown") else role
+    if clause.has("back") and role_of(count) == "back":
+        return "back"
+    return "short" if clause.has("short", "rest") else ""
