@@ -4,98 +4,81 @@ from datetime import date, timedelta
 from typing import Any
 
 from grammar.facts import Open, one_of
-from grammar.prose.changes import newest, newness
+from grammar.prose.changes import OLD, newest, newness
 from grammar.prose.doubt import Doubt, account, discard_noise, unexplained, use
-from grammar.prose.phrases import Passage, Word, any_has, cue, first, meant
+from grammar.prose.phrases import Passage, Word, any_has, cue, meant
+from grammar.prose.withdrawal import read_withdrawal
 
-TOPICS = (
-    "price",
-    "effective",
-    "announced",
-    "item",
-    "same",
-    "change",
-    "postpone",
-    "withdraw",
-    "label",
-    "unit",
-    "happen",
-)
+TOPICS = "price effective announced item same change postpone withdraw label unit happen".split()
+RISKY = "not condition except only hedge withdraw expire heap duration ordinal month".split()
+_SEVERAL = "it gives several dates"
+_UNCLEAR = "which date it takes effect on is unclear"
 
 
 def read_notice(passage: Passage) -> dict[str, Any]:
     discard_noise(passage)
-    for word in passage.find("count"):
-        if len(word.text) > 4 and not passage.has("product") and not word.step(1).has("unit"):
-            word.value = word.text
-            word.retag(["product"], ["count"])
-    products, prices, dates = passage.find("product"), passage.find("money"), passage.find("date")
-    use(products, prices, dates, [word for word in passage.find("duration") if word.precedes(2, "announced")])
-    use([word for word in passage.find("count") if word.value == 1 and not word.precedes(1, "unit")])
+    products = passage.find("product") or _unlisted_item(passage)
+    prices, dates = passage.find("money"), passage.find("date")
+    use(products, prices, dates, filter(_is_incidental, passage.find("duration", "count", "condition")))
     item = one_of("it does not name one item", *(word.value for word in products))
-    use(
-        [
-            word
-            for word in passage.find("condition")
-            if word.text == "subject to" and word.precedes(3, "price") and word.clause.has("money")
-        ]
-    )
     try:
         fields = _terms(passage, prices, dates)
-        account(
-            passage,
-            TOPICS,
-            "not",
-            "condition",
-            "except",
-            "only",
-            "hedge",
-            "withdraw",
-            "expire",
-            "heap",
-            "duration",
-            "ordinal",
-            "month",
-        )
+        account(passage, TOPICS, *RISKY)
     except Doubt as doubt:
         fields = dict.fromkeys(("price", "effective", "withdrawn", "announced"), Open(str(doubt)))
     return {"item": item, **fields}
+
+
+def _unlisted_item(passage: Passage) -> list[Word]:
+    """Takes the first long number as the code of an item that is not on the invoice."""
+    for word in passage.find("count"):
+        if len(word.text) > 4 and not word.step(1).has("unit"):
+            word.value = word.text
+            word.retag(["product"], ["count"])
+            return [word]
+    return []
+
+
+def _is_incidental(word: Word) -> bool:
+    """`30 days notice`, `one price` and `subject to a price of 12.00` narrow nothing."""
+    if word.has("duration") and word.precedes(2, "announced"):
+        return True
+    if word.has("count") and word.value == 1 and not word.precedes(1, "unit"):
+        return True
+    return word.text == "subject to" and word.precedes(3, "price") and word.clause.has("money")
 
 
 def _terms(passage: Passage, prices: list[Word], dates: list[Word]) -> dict[str, Any]:
     if not prices or not dates:
         raise Doubt(f"it gives no {'date' if prices else 'price'}")
     for word in prices:
-        after = word.after("money")[:3]
-        if (
-            word.step(-1).has("by")
-            and word.clause.has("step")
-            or any_has(after[1:2], "bulk")
-            and after[0].text == "per"
-        ):
+        if _is_a_step(word) or _is_per_bulk(word):
             raise Doubt(f"{unexplained(word)} is not a price per case")
     price = newest(prices, "money", "it gives more than one price")
-    roles = {word: _role(word) for word in dates}
-    announced = [word.value for word in dates if roles[word] == "announced"]
-    fields = {"price": price, "announced": one_of("it gives several dates", *announced) if announced else None}
-    if _withdrawn(passage, dates, roles):
+    roles = {day: _role(day) for day in dates}
+    announced = [day.value for day in dates if roles[day] == "announced"]
+    fields = {"price": price, "announced": one_of(_SEVERAL, *announced) if announced else None}
+    if read_withdrawal(passage, roles):
         return fields | {"withdrawn": True, "effective": _latest(dates)}
-    _harmless(passage)
-    if passage.has("postpone"):
-        use(
-            [
-                word
-                for word in passage
-                if word.has("postpone") and word.sentence.has("until") or word.text.endswith("have been")
-            ]
-        )
+    _use_the_harmless(passage)
     _refuse_an_undoing(passage, roles)
-    effective = _effective(passage, dates, roles)
-    later = [day for day in announced if isinstance(day, date) and isinstance(effective, date) and day > effective]
-    return fields | {
-        "withdrawn": False,
-        "effective": one_of("it seems to be announced after it took effect", effective, *later) if later else effective,
-    }
+    effective = _effective(passage, roles)
+    if isinstance(effective, date) and (late := [d for d in announced if isinstance(d, date) and d > effective]):
+        effective = one_of("it seems to be announced after it took effect", effective, *late)
+    return fields | {"withdrawn": False, "effective": effective}
+
+
+def _is_a_step(price: Word) -> bool:
+    """`Rises by 0.40`."""
+    return price.clause.has("step") and price.step(-1).has("by")
+
+
+def _is_per_bulk(price: Word) -> bool:
+    """`480.00 per pallet`."""
+    if not price.clause.has("bulk"):
+        return False
+    after = price.after("money")
+    return any_has(after[1:2], "bulk") and after[0].text == "per"
 
 
 def _role(day: Word) -> str:
@@ -104,192 +87,148 @@ def _role(day: Word) -> str:
     word = cue(day, "date", "effective", "announced", "withdraw", "postpone")
     if word.has("withdraw") and word.clause is not day.clause and day.clause.has("dating"):
         return ""
-    if word.has("announced") and day.step(-1).text == "for":
-        return "effective"
-    if word.has("announced") or day.step(-1).text == "dated" and day.at < 2:
+    if word.has("announced"):
+        return "effective" if day.step(-1).text == "for" else "announced"
+    if day.at < 2 and day.step(-1).text == "dated":
         return "announced"
-    return "withdraw" if word.has("withdraw") else "effective" if word.tags else ""
+    if word.has("withdraw"):
+        return "withdraw"
+    return "effective" if word.tags else ""
 
 
 def _latest(dates: list[Word]) -> date | Open:
     if all(isinstance(word.value, date) for word in dates):
         latest: date = max(word.value for word in dates)
         return latest
-    return one_of("it gives several dates", *(word.value for word in dates))
+    return one_of(_SEVERAL, *(word.value for word in dates))
 
 
-def _withdrawn(passage: Passage, dates: list[Word], roles: dict[Word, str]) -> bool:
-    """Whether the notice says that it was withdrawn before it took effect."""
-    verbs = passage.find("withdraw") or [word for word in passage.find("disregard") if word.has("reverse")]
-    for verb in verbs:
-        price = first(verb.after()[:6], "money")
-        if price.tags and len({word.value for word in passage.find("money")}) > 1 and newness(price, "money") < 0:
-            verb.used = True
-        elif not passage.has("before", "not"):
-            # It may be only the first date that was given up.
-            a_date = any(word.has("old", "first") and word.precedes(2, "dating", "date") for word in verb.clause)
-            verb.used = a_date and len(dates) > 1 or passage.has("postpone") and verb.clause.has("date", "old")
-    verbs = [verb for verb in verbs if not verb.used]
-    if (
-        not verbs
-        and not passage.has("postpone", "until", "before", "condition")
-        and sum(role != "announced" for role in roles.values()) == 1
-    ):
-        verbs = [
-            word
-            for word in passage
-            if word.has("not")
-            and word.precedes(2, "happen")
-            and (word.text == "never" or word.step(-1).text == "did")
-            and not any_has(word.after(), "buyer", "money", "name", "unknown")
-        ]
-    if not verbs:
-        return False
-    for verb in verbs:
-        undone = verb.has("withdrawal") and (any_has(verb.after(), "withdraw") or any_has(verb.after()[:3], "not"))
-        if undone or any_has(verb.before()[:3], "not", "future") or passage.has("postpone"):
-            raise Doubt(f"{unexplained(verb)} may not have withdrawn it")
-    never = any(any_has(word.after()[:6], "happen") or word.step(-1).has("happen") for word in passage.find("not"))
-    ahead = any(
-        word.segment.has("withdraw") or any_has(word.after(), "happen", "dating") for word in passage.find("before")
-    )
-    due = [word.value for word in dates if roles[word] == "effective"] or [
-        word.value for word in dates if not roles[word]
-    ]
-    when = [
-        word.value
-        for word in dates
-        if word.value not in due
-        and roles[word] != "effective"
-        and any(verb.clause is word.clause for verb in verbs)
-        or roles[word] == "withdraw"
-    ]
-    known = bool(when and due) and all(isinstance(day, date) for day in when + due)
-    afterwards = any(word.precedes(4, "happen") for word in passage.find("after")) and not never
-    if not (max(when) < max(due) if known else never or ahead) or afterwards and not known:
-        raise Doubt("it may have been withdrawn after it took effect")
-    for sentence in passage.sentences:
-        if sentence[0].at > verbs[-1].at and not sentence.has(
-            "not", "before", "money", "date", "old", "same", "disregard"
-        ):
-            raise Doubt(f"{passage.quote(sentence)} was not understood")
-    use(
-        verbs,
-        passage.find("not", "expire"),
-        passage.find("disregard", "would", "duration"),
-        [word for word in passage if word.text.endswith("have been")],
-    )
-    return True
-
-
-def _harmless(passage: Passage) -> None:
+def _use_the_harmless(passage: Passage) -> None:
     """Accounts for the words that could narrow a notice, where they only repeat its date or its old price."""
-    use([word for word in passage.find("except") if word.clause.has("before") and word.clause.has("date")])
+    use(word for word in passage.find("except") if word.clause.has("before") and word.clause.has("date"))
     for word in passage.find("not", "only", "condition", "expire"):
-        after = meant(word.after())
-        about_dates = word.segment.has("date") or word.segment.has("before", "old")
         if word.has("not"):
-            word.used = (
-                any(newness(price, "money") < 0 or price.at < word.at for price in word.clause.find("money"))
-                and len(passage.find("money")) > 1
-                or (
-                    any_has(after[:4], "date", "money", "until", "change", "window", "announced", "old")
-                    or (word.clause.has("before", "until", "old") and word.clause.has("effective", "happen"))
-                    or any(other.text in ("invoice", "delivery") for other in after[:3])
-                )
-                and not any_has(word.clause, "buyer", "name")
-            )
-        elif word.used:
-            continue
-        elif word.has("only"):
-            word.used = (
-                any_has(after[:3], "effective", "date", "announced")
-                and about_dates
-                or word.step(-1).has("date", "announced")
-            )
-        elif word.text in ("if", "provided", "provided that", "as long as", "so long as"):
-            word.used = (
-                word.clause.has("date")
-                and word.clause.has("effective")
-                or word.precedes(2, "product")
-                and word.sentence.has("date")
-                and word.step(1).has("item")
-            )
-        elif word.has("expire"):
-            word.used = passage.has("postpone", "not", "old") or not any_has(after[:2], "date")
-            word.used &= word.has("until", "to") or word.clause.has("old")
+            word.used = _denies_the_old_price(word) or _denies_the_wrong_time(word)
+        elif not word.used:
+            word.used = _restates_the_date(word)
+    if passage.has("postpone"):
+        use(word for word in passage.find("postpone") if word.sentence.has("until"))
+        use(word for word in passage if word.text.endswith("have been"))
+
+
+def _denies_the_old_price(negation: Word) -> bool:
+    """`12.40, not 12.00`."""
+    if len(negation.passage.find("money")) < 2:
+        return False
+    return any(price.at < negation.at or newness(price, "money") < 0 for price in negation.clause.find("money"))
+
+
+def _denies_the_wrong_time(negation: Word) -> bool:
+    """`Not until 3 March` and `by order date, not invoice date`, unless it is said of one customer."""
+    clause, after = negation.clause, meant(negation.after())
+    if clause.has("buyer", "name"):
+        return False
+    return (
+        any_has(after[:4], "date", "money", "until", "change", "window", "announced", "old")
+        or (clause.has("before", "until", "old") and clause.has("effective", "happen"))
+        or any(word.text in ("invoice", "delivery") for word in after[:3])
+    )
+
+
+def _restates_the_date(word: Word) -> bool:
+    """`Only from 3 March`, `if ordered from 3 March` and `the old price holds until then`."""
+    clause = word.clause
+    if word.has("only"):
+        about_dates = word.segment.has("date", "before", "old") and word.precedes(3, "effective", "date", "announced")
+        return about_dates or word.step(-1).has("date", "announced")
+    if word.text in ("if", "provided", "provided that", "as long as", "so long as"):
+        of_the_item = word.step(1).has("item") and word.precedes(2, "product") and word.sentence.has("date")
+        return of_the_item or (clause.has("date") and clause.has("effective"))
+    if word.has("expire") and (word.has("until", "to") or clause.has("old")):
+        return word.passage.has("postpone", "not", "old") or not word.precedes(2, "date")
+    return False
 
 
 def _refuse_an_undoing(passage: Passage, roles: dict[Word, str]) -> None:
     """A `but` or a `would have` in a notice that is neither moved nor withdrawn may be a withdrawal in other words."""
-    for word in passage.find("contrast", "would", "before") if not passage.has("postpone", "advance") else ():
-        rest = [other for other in word.sentence if other.at > word.at]
-        if word.has("would"):
-            moved = (
-                sum(role != "announced" for role in roles.values()) > 1
-                and word.clause.has("not")
-                and not passage.has("before")
-            )
-            explained = (
-                moved
-                or [*roles.values()].count("effective") > 1
-                or "announced" in roles.values()
-                and word.text == "would"
-                and word.step(1).text != "have"
-            )
-        elif word.has("before"):
-            explained = (
-                word.clause.has("date", "money", "price", "same", "effective")
-                and not word.precedes(1, "happen")
-                or "(" in word.mark
-            )
-        else:
-            explained = (
-                any_has(rest, "date", "money", "same") or any_has(rest, "effective") and not any_has(rest, "unknown")
-            )
-        if not explained:
-            raise Doubt(f"{unexplained(word)} was not understood")
+    if not passage.has("postpone", "advance"):
+        for word in passage.find("contrast", "would", "before"):
+            if not _is_explained(word, roles):
+                raise Doubt(f"{unexplained(word)} was not understood")
     for sentence in passage.sentences[1:]:
         if sentence.has("old") and sentence.has("price") and not sentence.has("money", "date", "before", "first"):
             raise Doubt(f"{passage.quote(sentence)} was not understood")
 
 
-def _effective(passage: Passage, dates: list[Word], roles: dict[Word, str]) -> date | Open:
-    candidates = [word for word in dates if roles[word] != "announced"]
-    candidates = candidates or [
-        word for word in dates if word.clause.has("effective") and word.precedes(4, "effective")
-    ]
-    if not candidates and passage.has("effective") and len(dates) > 1:
-        return one_of("which date it takes effect on is unclear", *(word.value for word in dates))
+def _is_explained(word: Word, roles: dict[Word, str]) -> bool:
+    """Whether a `would`, a `before` or a `but` leads to a date or a price."""
+    if word.has("would"):
+        return _would_is_explained(word, [*roles.values()])
+    if word.has("before"):
+        of_the_terms = word.clause.has("date", "money", "price", "same", "effective") and not word.precedes(1, "happen")
+        return of_the_terms or "(" in word.mark
+    rest = [other for other in word.sentence if other.at > word.at]
+    return any_has(rest, "date", "money", "same") or (any_has(rest, "effective") and not any_has(rest, "unknown"))
+
+
+def _would_is_explained(would: Word, roles: list[str]) -> bool:
+    """It tells of a date that was moved, or reports what was announced."""
+    moved = (
+        sum(role != "announced" for role in roles) > 1 and would.clause.has("not") and not would.passage.has("before")
+    )
+    reported = "announced" in roles and would.text == "would" and would.step(1).text != "have"
+    return moved or reported or roles.count("effective") > 1
+
+
+def _effective(passage: Passage, roles: dict[Word, str]) -> date | Open:
+    candidates = [day for day, role in roles.items() if role != "announced"]
+    candidates = candidates or [day for day in roles if day.precedes(4, "effective")]
+    if not candidates and passage.has("effective") and len(roles) > 1:
+        return one_of(_UNCLEAR, *(day.value for day in roles))
     if not candidates:
         raise Doubt("it gives no effective date")
-    for word in candidates:
-        if not roles[word] and word.clause.has("unknown") and not word.clause.has("first"):
-            raise Doubt(f"{unexplained(word)} was not understood")
-    values = {word.value for word in candidates}
-    moved = passage.has("postpone", "advance")
-    if len(values) == 1:
-        day = candidates[-1]
-        if moved and not (
-            day.step(-1).has("to") or any_has(day.before()[:7], "to") and not any_has(day.before()[:2], "from")
-        ):
-            raise Doubt("it was moved, and the new date is not given")
-        if all(any_has(w.before("date")[:3], "before", "until") for w in candidates) and not passage.has(
-            "not", "old", "postpone", "except"
-        ):
+    for day in candidates:
+        if not roles[day] and day.clause.has("unknown") and not day.clause.has("first"):
+            raise Doubt(f"{unexplained(day)} was not understood")
+    if len({day.value for day in candidates}) == 1:
+        return _only_date(passage, candidates)
+    return _date_that_stands(passage, candidates, roles)
+
+
+def _only_date(passage: Passage, mentions: list[Word]) -> date | Open:
+    day = mentions[-1]
+    if passage.has("postpone", "advance") and not _is_moved_to(day):
+        raise Doubt("it was moved, and the new date is not given")
+    if passage.has("before", "until") and not passage.has("not", "old", "postpone", "except"):
+        if all(any_has(word.before("date")[:3], "before", "until") for word in mentions):
             raise Doubt(f"{unexplained(day)} is not a starting date")
-        return _start(day)
+    return _start(day)
+
+
+def _is_moved_to(day: Word) -> bool:
+    before = day.before()
+    return day.step(-1).has("to") or (any_has(before[:7], "to") and not any_has(before[:2], "from"))
+
+
+def _date_that_stands(passage: Passage, candidates: list[Word], roles: dict[Word, str]) -> date | Open:
+    """The latest, or the earliest if it was brought forward, so long as the words account for the others."""
+    values = {day.value for day in candidates}
     if not all(isinstance(value, date) for value in values):
-        return one_of("it gives several dates", *values)
-    chosen = (min if passage.has("advance") else max)(candidates, key=lambda word: word.value)
-    others = [word for word in candidates if word.value != chosen.value]
-    stale = all(newness(word, "date") < 0 or word.clause.has("first") for word in others)
-    stray = roles[chosen] == "effective" and not any(
-        roles[word] or word.clause.has("before", "disregard", "replaced") for word in others
-    )
-    if (moved or stale or stray) and (newness(chosen, "date") > -2 or chosen.step(-1).has("until")) and len(values) < 4:
+        return one_of(_SEVERAL, *values)
+    chosen = (min if passage.has("advance") else max)(candidates, key=lambda day: day.value)
+    given_up = newness(chosen, "date") <= OLD and not chosen.step(-1).has("until")
+    if given_up or len(values) > 3:
+        return one_of(_UNCLEAR, *values)
+    others = [day for day in candidates if day.value != chosen.value]
+    moved = passage.has("postpone", "advance")
+    stray = not any(roles[day] or day.clause.has("before", "disregard", "replaced") for day in others)
+    if moved or (stray and roles[chosen] == "effective") or all(map(_is_stale, others)):
         return _start(chosen)
-    return one_of("which date it takes effect on is unclear", *values)
+    return one_of(_UNCLEAR, *values)
+
+
+def _is_stale(day: Word) -> bool:
+    return day.clause.has("first") or newness(day, "date") < 0
 
 
 def _start(day: Word) -> date | Open:
