@@ -1,33 +1,20 @@
 """Reads what an amendment changes."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date
 from typing import Any
 
 from grammar.facts import Open, Promotion, one_of
-from grammar.prose.changes import newest, newness
+from grammar.prose.changes import NEW, OLD, newest, newness
 from grammar.prose.doubt import Doubt, account, discard_noise, unexplained, use
-from grammar.prose.phrases import NO_WORD, Group, Passage, Word, any_has, cue, first, meant
-from grammar.prose.signing import STATUS, read_signing
+from grammar.prose.phrases import Group, Passage, Word, any_has, meant
+from grammar.prose.signatures import STATUS
+from grammar.prose.signing import read_signing
+from grammar.prose.window import period_end, read_window
 from grammar.values import prefix
 
-TOPICS = (
-    *STATUS,
-    "rate",
-    "window",
-    "start",
-    "end",
-    "change",
-    "same",
-    "oral",
-    "vague",
-    "finish",
-    "label",
-    "parties",
-    "dating",
-)
+TOPICS = [*STATUS, *"rate window start end change same oral vague finish label parties dating".split()]
+RISKY = "not condition except only hedge withdraw heap ordinal month".split()
 TERMS = ("rate", "start", "end")
-_UNCLEAR = "which dates are the new window is unclear"
 
 
 def read_amendment(passage: Passage, promotions: Mapping[str, Promotion], others: Sequence[str]) -> dict[str, Any]:
@@ -38,12 +25,9 @@ def read_amendment(passage: Passage, promotions: Mapping[str, Promotion], others
     promotion = one_of("it does not name one promotion", *(word.value for word in named))
     confirmed = promotions.get(promotion) if isinstance(promotion, str) else None
     terms, standing = _split(passage)
-    use(
-        [word for word in ids if word in named or word in standing and prefix(word.value) != prefix(named[0].value)],
-        passage.find("date"),
-        [word for word in terms if word.has("money")],
-        _harmless(terms, confirmed),
-    )
+    use(named, passage.find("date"))
+    use(word for word in ids if word in standing and prefix(word.value) != prefix(named[0].value))
+    use(word for word in terms if word.has("money") or _is_harmless(word, confirmed))
     fields: dict[str, Any] = {"promotion": promotion}
     try:
         fields |= _changes(terms, confirmed, [text for text in others if text is not passage.text])
@@ -53,57 +37,44 @@ def read_amendment(passage: Passage, promotions: Mapping[str, Promotion], others
         fields["signed"] = read_signing(standing)
     except Doubt as doubt:
         fields["signed"] = Open(str(doubt))
-    use(
-        [
-            word
-            for word in passage.find("count")
-            if word.value <= 9 and (word in standing or word.has("spelled")) and not word.precedes(1, "unit")
-        ]
-    )
-    if fields["signed"] is None:
-        # Nothing that narrows it matters, since it never came into force.
-        use(
-            [
-                word
-                for word in passage
-                if word.has("condition", "except", "only", "not", "would")
-                or word.text == "half"
-                or word.has("reverse")
-                and word in standing
-                and word.text.startswith(("ineff", "no eff", "null"))
-            ]
-        )
     try:
-        account(passage, TOPICS, "not", "condition", "except", "only", "hedge", "withdraw", "heap", "ordinal", "month")
-        if fields["signed"] is not None:
-            _refuse_more_terms(terms, standing)
+        _account(passage, terms, standing, signed=fields["signed"] is not None)
     except Doubt as doubt:
         fields |= dict.fromkeys(("signed", *TERMS), Open(str(doubt)))
     return fields
 
 
+def _account(passage: Passage, terms: list[Word], standing: list[Word], signed: bool) -> None:
+    small = [word for word in passage.find("count") if word.value <= 9 and not word.precedes(1, "unit")]
+    use(word for word in small if word in standing or word.has("spelled"))
+    if not signed:
+        # Nothing that narrows it matters, since it never came into force.
+        use(word for word in passage if word.has("condition", "except", "only", "not", "would") or word.text == "half")
+        use(word for word in standing if word.has("reverse") and word.text.startswith(("ineff", "no eff", "null")))
+    account(passage, TOPICS, *RISKY)
+    if signed:
+        _refuse_more_terms(terms, standing)
+
+
 def _refuse_more_terms(terms: list[Word], standing: list[Word]) -> None:
     """An amendment in force must state each change with its value."""
     for word in standing:
-        if (
-            word.has("money")
-            or word.text in ("window", "fortnight")
-            and not word.clause.has("sign")
-            or word.has("window", "rate")
-            and not word.has(*STATUS, "dating")
-            and not word.clause.has(*STATUS)
-            or word.has("id")
-            and not word.follows(2, "label", "number", "reference")
-            and not word.clause.has("sign") | word.clause.has("filed")
-        ):
+        if _may_be_a_term(word):
             raise Doubt(f"{unexplained(word)} may change its terms again")
     for word in terms:
-        if (
-            word.has("duration")
-            and (word.step(-1).has("by") or word.precedes(2, "later", "first"))
-            or word.text == "fortnight"
-        ):
+        shifts = word.has("duration") and (word.step(-1).has("by") or word.precedes(2, "later", "first"))
+        if shifts or word.text == "fortnight":
             raise Doubt(f"{unexplained(word)} moves a date without giving it")
+
+
+def _may_be_a_term(word: Word) -> bool:
+    """A rate, a window or another promotion, among the words about signing."""
+    clause = word.clause
+    if word.has("money") or (word.text in ("window", "fortnight") and not clause.has("sign")):
+        return True
+    if word.has("window", "rate") and not word.has("dating") and not clause.has(*STATUS):
+        return True
+    return word.has("id") and not word.follows(2, "label", "number", "reference") and not clause.has("sign", "filed")
 
 
 def _split(passage: Passage) -> tuple[list[Word], list[Word]]:
@@ -117,9 +88,10 @@ def _split(passage: Passage) -> tuple[list[Word], list[Word]]:
             side += sentence
             continue
         side = terms
+        mixed = sentence.has("sign", "unsigned")
         for word in sentence:
             clause = word.clause
-            if word is clause[0] and sentence.has("sign", "unsigned"):
+            if mixed and word is clause[0]:
                 if clause.has("sign", "unsigned") and not clause.has("money", "window", "end"):
                     side = standing
                 elif clause.has("id", "money", "window", "end", "start"):
@@ -129,169 +101,120 @@ def _split(passage: Passage) -> tuple[list[Word], list[Word]]:
 
 
 def _states_terms(sentence: Group, carrying_on: bool) -> bool:
-    dates = sentence.find("date")
-    ranged, of_status = any(_partner(day).tags for day in dates), sentence.has("sign", "unsigned", "returned")
-    period = (
-        len(dates) > 1 and (ranged or not of_status)
-        if sentence.has("window")
-        else ranged and carrying_on and not sentence.has(*STATUS)
-    )
-    if (
-        sentence.has("money")
-        or period
-        or any(not word.used for word in sentence.find("id"))
-        and not sentence.has("sign")
-    ):
+    """`carrying_on` is whether the sentence before it did."""
+    if sentence.has("money") or _gives_a_period(sentence, carrying_on):
         return True
-    if (
-        not carrying_on
-        or sentence.has("sign", "unsigned", "withdraw", "returned", "checked", "not")
-        and not sentence.has("window", "same")
-    ):
+    if not sentence.has("sign") and any(not word.used for word in sentence.find("id")):
+        return True
+    if not carrying_on or sentence.has("sign", "unsigned", "withdraw"):
         return False
-    edge = any(word.precedes(2, "dating", "date") or " " in word.text for word in sentence.find("start", "end"))
-    return (edge or sentence.has("window", "rate", "same")) and not sentence.has("sign", "unsigned", "withdraw")
+    if sentence.has("window", "same"):
+        return True
+    if sentence.has("returned", "checked", "not"):
+        return False
+    edges = sentence.find("start", "end")
+    return sentence.has("rate") or any(word.precedes(2, "dating", "date") or " " in word.text for word in edges)
 
 
-def _partner(day: Word) -> Word:
-    """The date that ends the period which `day` starts."""
-    joiner = day.step(1)
-    if joiner.has("date") and joiner.mark in ("-", "~"):
-        return joiner
-    return first([day.step(2)], "date") if joiner.has("to") or joiner.text == "and" else NO_WORD
+def _gives_a_period(sentence: Group, carrying_on: bool) -> bool:
+    dates = sentence.find("date")
+    ranged = any(period_end(day).tags for day in dates)
+    if sentence.has("window"):
+        return len(dates) > 1 and (ranged or not sentence.has("sign", "unsigned", "returned"))
+    return ranged and carrying_on and not sentence.has(*STATUS)
 
 
 def _changes(words: list[Word], confirmed: Promotion | None, others: list[str]) -> dict[str, Any]:
     rates = [word for word in words if word.has("money")]
-    if len({id(word.sentence) for word in rates}) > 1 and rates[-1].sentence.has("sign"):
-        raise Doubt(f"{unexplained(rates[-1])} may change its rate again")
     dates = [word for word in words if word.has("date") and not _dates_the_paper(word)]
-    for word in rates:
-        by = word.step(-1).has("by") and not word.clause.has("replace", "substitute")
-        stepped = by or word.follows(1, "step") and not word.step(-1).has("to", "from") and word.step(-1).text != "of"
-        if stepped or word.step(1).text == "per" and word.step(2).has("bulk") and word.step(2).text != "each":
-            raise Doubt(f"{unexplained(word)} is not a rate per case")
     old = confirmed.rate if confirmed else None
-    # Only a rate that another amendment brought in can be changed back to the confirmed one.
-    fresh = [
-        word for word in rates if word.value != old and not any(word.text.lstrip("$£€ ") in text for text in others)
-    ]
-    changed = (
-        fresh
-        if len({word.value for word in fresh}) == 1 and {word.value for word in rates} <= {old, fresh[0].value}
-        else rates
-    )
-    reverts = (
-        any(word.value == old and newness(word, "money") > 1 for word in rates)
-        and all(newness(word, "money") < -1 for word in fresh)
-        and not words[0].sentence.has("substitute")
-    )
-    rate = newest(rates if reverts else changed, "money", "it gives more than one rate", old) if rates else None
-    if rate == old and rates and rates[0].clause.has("same") and dates:
+    rate = _new_rate(rates, old, others, words[0].sentence) if rates else None
+    if rates and dates and rate == old and rates[0].clause.has("same"):
         rate = None
     if rate is None and not dates:
         raise Doubt("it does not say what it changes")
-    return {"rate": rate, "start": None, "end": None} | (_window(dates, confirmed, rate is not None) if dates else {})
+    window = read_window(dates, confirmed, rate is not None) if dates else {}
+    return {"rate": rate, "start": None, "end": None} | window
 
 
 def _dates_the_paper(day: Word) -> bool:
     """`issued 3 March`, in the sentence that states the change."""
-    return (
-        day.follows(1, "drafted") and not day.clause.has("window", "start", "end") and len(day.clause.find("date")) == 1
-    )
+    clause = day.clause
+    return day.follows(1, "drafted") and not clause.has("window", "start", "end") and len(clause.find("date")) == 1
 
 
-def _window(dates: list[Word], confirmed: Promotion | None, changes_rate: bool) -> dict[str, Any]:
-    """A date that the confirmation already gives is the old one."""
-    old = (confirmed.start, confirmed.end) if confirmed else (None, None)
-    first_day, last_day = old
-    if not (
-        isinstance(first_day, date)
-        and isinstance(last_day, date)
-        and all(isinstance(word.value, date) for word in dates)
-    ):
-        return _window_as_written(dates)
-    if (
-        len(dates) == 2
-        and _partner(dates[0]) is dates[1]
-        and not _moves_the_end(dates[0])
-        and dates[0].value != last_day
-        and dates[1].value not in old
-    ):
-        return {"start": None if dates[0].value == first_day else dates[0].value, "end": dates[1].value}
-    new = {word.value: word for word in dates if word.value not in old}
-    if not new and changes_rate and dates[0].segment.has("same"):
-        return {}
-    if len(new) == 2:
-        (start, opening), (end, closing) = sorted(new.items())
-        superseded = (
-            newness(opening, "date") < -1 and newness(closing, "date") > newness(opening, "date") and len(dates) < 4
-        )
-        period = _partner(opening) is closing and not _moves_the_end(opening) or len(dates) > 3
-        period = period or (_edge(opening), _edge(closing)) == ("start", "end") and not _moves_the_end(opening)
-        if period or not superseded and _edge(opening) != "end" and _edge(closing) != "start":
-            return {"start": start, "end": end}
-    if len(new) == 1:
-        [(day, word)] = new.items()
-        edge = "start" if _partner(word).value == last_day and day < last_day else _edge(word)
-        if day > last_day and (edge != "start" or word.sentence.has("end")):
-            return {"end": day}
-        if edge and day < last_day and not (changes_rate and edge == "start" and len(dates) == 1):
-            return {edge: day}
-    raise Doubt(_UNCLEAR)
+def _new_rate(rates: list[Word], old: int | Open | None, others: list[str], opening: Group) -> Any:
+    """`old` is the confirmed rate, and `opening` is the first sentence of the terms."""
+    if rates[-1].sentence is not rates[0].sentence and rates[-1].sentence.has("sign"):
+        raise Doubt(f"{unexplained(rates[-1])} may change its rate again")
+    for word in rates:
+        if _is_a_step(word) or _is_per_bulk(word):
+            raise Doubt(f"{unexplained(word)} is not a rate per case")
+    # Only a rate that another amendment brought in can be changed back to the confirmed one.
+    fresh = [word for word in rates if word.value != old and not _appears_in(others, word)]
+    values = {word.value for word in fresh}
+    one_is_fresh = len(values) == 1 and all(word.value == old or word.value in values for word in rates)
+    if one_is_fresh and (opening.has("substitute") or not _reverts(rates, fresh, old)):
+        return fresh[0].value
+    return newest(rates, "money", "it gives more than one rate", old)
 
 
-def _window_as_written(dates: list[Word]) -> dict[str, Any]:
-    """Without the confirmed dates to go by, only a single period or a single last day can be read."""
-    if len(dates) == 2 and _partner(dates[0]) is dates[1] and not _moves_the_end(dates[0]):
-        return {"start": dates[0].value, "end": dates[1].value}
-    if len(dates) == 1 and _edge(dates[0]) == "end":
-        return {"end": dates[0].value}
-    raise Doubt(_UNCLEAR)
+def _is_a_step(rate: Word) -> bool:
+    """`Raised by 0.25` and `up 0.25`."""
+    earlier = rate.step(-1)
+    if earlier.has("by") and not rate.clause.has("replace", "substitute"):
+        return True
+    return rate.follows(1, "step") and not earlier.has("to", "from") and earlier.text != "of"
 
 
-def _moves_the_end(opening: Word) -> bool:
-    """In `moves the last day from A to B`, A is no first day."""
-    earlier = opening.before()[1:]
-    return opening.step(-1).has("from") and any_has(earlier, "end") and not any_has(earlier, "start")
+def _is_per_bulk(rate: Word) -> bool:
+    return rate.step(1).text == "per" and rate.step(2).has("bulk") and rate.step(2).text != "each"
 
 
-def _edge(day: Word) -> str:
-    word = cue(day, "date", "start", "end")
-    return "end" if word.has("end") else "start" if word.has("start") else "end" if day.step(-1).has("to") else ""
+def _appears_in(texts: list[str], rate: Word) -> bool:
+    figure = rate.text.lstrip("$£€ ")
+    return any(figure in text for text in texts)
 
 
-def _harmless(words: list[Word], confirmed: Promotion | None) -> list[Word]:
-    """The words that could narrow an amendment, where they only say what it leaves alone."""
-    return [word for word in words if _is_harmless(word, confirmed)]
+def _reverts(rates: list[Word], fresh: list[Word], old: int | Open | None) -> bool:
+    """The words plainly call the confirmed rate new, and the other old."""
+    restored = any(word.value == old and newness(word, "money") == NEW for word in rates)
+    return restored and all(newness(word, "money") <= OLD for word in fresh)
 
 
 def _is_harmless(word: Word, confirmed: Promotion | None) -> bool:
+    """Whether a word that could narrow an amendment only says what it leaves alone."""
     if word.has("product"):
         return confirmed is not None and confirmed.items == (word.value,)
-    if not word.has("not", "only", "withdraw", "condition"):
-        return False
+    if word.has("not", "only"):
+        return _limits_the_change(word)
+    if word.has("withdraw"):
+        return _withdraws_a_term(word)
+    return word.has("condition") and _sets_no_condition(word)
+
+
+def _limits_the_change(word: Word) -> bool:
+    """`The dates do not change` and `only the rate changes`."""
     near = [*meant(word.before())[:3], *meant(word.after())[:4]]
     of_the_terms = any_has(near, "change", "same", "date", "money", "rate", "window", "start", "end", "dating", "id")
-    if word.has("not"):
-        return (
-            (of_the_terms or any_has(near, "old", "touch"))
-            and not any_has(near, "buyer")
-            and not (word.precedes(2, "happen") and not word.clause.has("old", "money", "date", "rest"))
-        )
-    if word.has("only"):
-        return of_the_terms and not any_has(near, "receiver", "unknown", "buyer", "condition")
-    if word.has("withdraw"):
-        return (
-            word.precedes(5, "date", "money", "window", "rate", "old")
-            or word.follows(3, "window", "rate", "money")
-            or word.clause.has("date", "money", "window")
-            and word.sentence.has("new", "replace", "substitute")
-        )
-    return (
-        word.text == "provided"
-        and word.follows(1, "id")
-        or word.text in ("if", "only if", "provided", "provided that", "as long as", "so long as")
-        and word.clause.has("window")
-        and word.sentence.has("date")
-    )
+    if any_has(near, "buyer"):
+        return False
+    if not word.has("not"):
+        return of_the_terms and not any_has(near, "receiver", "unknown", "condition")
+    may_void_it = word.precedes(2, "happen") and not word.clause.has("old", "money", "date", "rest")
+    return (of_the_terms or any_has(near, "old", "touch")) and not may_void_it
+
+
+def _withdraws_a_term(word: Word) -> bool:
+    """`Cancels the old rate`, as opposed to the amendment itself."""
+    if word.precedes(5, "date", "money", "window", "rate", "old") or word.follows(3, "window", "rate", "money"):
+        return True
+    return word.clause.has("date", "money", "window") and word.sentence.has("new", "replace", "substitute")
+
+
+def _sets_no_condition(word: Word) -> bool:
+    """`PC-12 provided a rate of`, or an `if` that only restates the window."""
+    if word.text == "provided" and word.follows(1, "id"):
+        return True
+    conditional = word.text in ("if", "only if", "provided", "provided that", "as long as", "so long as")
+    return conditional and word.clause.has("window") and word.sentence.has("date")
