@@ -130,7 +130,7 @@ def _dates_a_signature(day: Word, cued: Word, signings: list[Word]) -> bool:
 
 
 def _says_undated(word: Word) -> bool:
-    """`At some point` and `the date was not recorded`."""
+    """`Date illegible` and `the date was not recorded`."""
     if word.has("vague") and (word.text != "some" or word.clause.has("dating")):
         return True
     return word.has("not") and not word.clause.has("date") and about_the_date(word)
