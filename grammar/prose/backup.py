@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from grammar.draft import Sketch
 from grammar.facts import Invoice, Line, Open, one_of
+from grammar.prose.citations import read_citations
 from grammar.prose.claim import read_cases, read_item, read_prices
 from grammar.prose.doubt import discard_noise
 from grammar.prose.phrases import Passage, Word
-from grammar.prose.report import by_received, read_citations, read_report
+from grammar.prose.report import by_received, read_report
 from grammar.values import prefix
 
 USUAL_PREFIXES = {
