@@ -79,7 +79,7 @@ def _split(text: str) -> list[Section]:
     for number, row in enumerate(rows if len(text) > MAX_LINE else (), 1):
         if len(row) > MAX_LINE:
             raise CttError(f"this line is longer than the limit of {MAX_LINE:,} characters", Span(number))
-    headings: Any = _parser().parse(text + "\n").children
+    headings: Any = _parser().parse(text.encode("ascii", "replace").lower().decode() + "\n").children
     names = {heading.line: heading.type for heading in headings}
     sections: list[Section] = []
     lines: list[Source] = []

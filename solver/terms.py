@@ -11,6 +11,8 @@ from typing import Any, Literal, NamedTuple
 Sort = Literal["Bool", "Int", "Text"]
 BLANKS: dict[Sort, bool | int | str] = {"Bool": False, "Int": 0, "Text": ""}
 _serials = count()
+_ABSORBING = {"and": False, "or": True}
+_DEEPEST = 100
 
 
 class Origin(NamedTuple):
@@ -114,7 +116,17 @@ def ite(condition: Term, then: Term, otherwise: Term) -> Term:
 
 
 def implies(premise: Term, conclusion: Term) -> Term:
-    return True if conclusion is True else or_(not_(premise), conclusion)
+    """What a guard such as `x is present and ...` states outright needs no solver."""
+    if conclusion is True or (isinstance(conclusion, Node) and conclusion in _conjuncts(premise)):
+        return True
+    return or_(not_(premise), conclusion)
+
+
+def _conjuncts(term: Term) -> list[Term]:
+    found = [term]
+    for each in found:
+        found += each.args if isinstance(each, Node) and each.op == "and" else ()
+    return found
 
 
 def total(terms: Iterable[Term]) -> Term:
@@ -178,16 +190,32 @@ class Substitution:
         self._done: dict[Term, Term] = {}
 
     def __call__(self, terms: Sequence[Term]) -> list[Term]:
+        return [self._of(term, 0) if isinstance(term, Node) else term for term in terms]
+
+    def _of(self, node: Node, depth: int) -> Term:
         done = self._done
-        for node in nodes(terms, done):
-            if isinstance(node, Variable):
-                done[node] = self._replace(node)
-            elif (args := tuple(map(done.get, node.args, node.args))) == node.args:
-                done[node] = node
-            else:
-                new = _BUILDERS[node.op](*args)
-                done[node] = self._review(node, new) if self._review else new
-        return list(map(done.get, terms, terms))
+        if node not in done:
+            # A long list makes a deep term, which is done from the bottom up to spare Python's stack.
+            for inner in nodes(node.args, done) if depth > _DEEPEST else ():
+                self._of(inner, 0)
+            done[node] = self._replace(node) if isinstance(node, Variable) else self._rebuilt(node, depth + 1)
+        return done[node]
+
+    def _rebuilt(self, node: Node, depth: int) -> Term:
+        """An operand that cannot matter is not visited."""
+        op, absorbing = node.op, _ABSORBING.get(node.op)
+        args: list[Term] = []
+        for arg in node.args:
+            new = self._of(arg, depth) if isinstance(arg, Node) else arg
+            if new is absorbing:
+                return new
+            if op == "ite" and not args and isinstance(new, bool):
+                branch = node.args[1 if new else 2]
+                return self._of(branch, depth) if isinstance(branch, Node) else branch
+            args.append(new)
+        if tuple(args) == node.args:
+            return node
+        return self._review(node, _BUILDERS[op](*args)) if self._review else _BUILDERS[op](*args)
 
 
 def substitute(terms: Sequence[Term], replace: Callable[[Variable], Term]) -> list[Term]:
