@@ -13,15 +13,17 @@ from grammar.diagnostic import CttError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+Work = Callable[[list[Task]], list[Result]]
 CHUNK = 100
-SELDOM = (5_000, 10, 100)
-"""Thresholds for the garbage collector in ctt's own processes. Its defaults take a twentieth of a batch's time."""
+"""Tasks go to the work this many at a time. Taking them through each stage together keeps its code in cache."""
+SELDOM = (100_000, 10, 100)
+"""Thresholds for the garbage collector in ctt's own processes. Its defaults take a tenth of a batch's time."""
 WORTH_PROCESSES = 1500
 """Below this many cases, starting processes costs more than it saves."""
 
 
 def run(
-    work: Callable[[Task], Result],
+    work: Work[Task, Result],
     lost: Callable[[Task, str], Result],
     tasks: Iterable[Task],
     jobs: int | None = 1,
@@ -38,7 +40,8 @@ def run(
     elif jobs and jobs > 1:
         yield from _spread(work, lost, tasks, lambda: _processes(jobs), 3 * jobs)
     else:
-        yield from map(work, tasks)
+        while chunk := list(islice(tasks, CHUNK)):
+            yield from work(chunk)
 
 
 def _processes(jobs: int) -> Executor:
@@ -56,7 +59,7 @@ def _start_worker() -> None:
 
 
 def _on_cluster(
-    work: Callable[[Task], Result], lost: Callable[[Task, str], Result], tasks: Iterator[Task], address: str
+    work: Work[Task, Result], lost: Callable[[Task, str], Result], tasks: Iterator[Task], address: str
 ) -> Iterator[Result]:
     try:
         from distributed import Client
@@ -73,12 +76,8 @@ def _on_cluster(
         )
 
 
-def _do(work: Callable[[Task], Result], chunk: list[Task]) -> list[Result]:
-    return [work(task) for task in chunk]
-
-
 def _spread(
-    work: Callable[[Task], Result],
+    work: Work[Task, Result],
     lost: Callable[[Task, str], Result],
     tasks: Iterator[Task],
     start: Callable[[], Executor],
@@ -90,7 +89,7 @@ def _spread(
 
     def send(chunk: list[Task]) -> Future[list[Result]]:
         try:
-            return pool.submit(_do, work, chunk)
+            return pool.submit(work, chunk)
         except RuntimeError as error:
             failed: Future[list[Result]] = Future()
             failed.set_exception(error)

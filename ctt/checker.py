@@ -76,8 +76,17 @@ class Checker:
         return map(self.fetcher(), self.locate(paths))
 
     def unpack(self, parcel: Parcel, lazy: bool = False) -> Case:
-        form = Form(self.policy.rules, self.date_order, parcel.answers, self._own_terms_only, lazy)
-        return inputs.unpack(parcel, form)
+        [case] = inputs.unpack([parcel], [self._form(parcel, lazy)])
+        if isinstance(case, CttError):
+            raise case
+        return case
+
+    def _form(self, parcel: Parcel, lazy: bool) -> Form:
+        return Form(self.policy.rules, self.date_order, parcel.answers, self._own_terms_only, lazy)
+
+    def _rulings(self, parcels: list[Parcel], lazy: bool) -> list[Ruling | CttError]:
+        cases = inputs.unpack(parcels, [self._form(parcel, lazy) for parcel in parcels])
+        return [case if isinstance(case, CttError) else self.ruling(case, batch=True) for case in cases]
 
     def read(self, case: CaseOrPath, id: str | None = None) -> Case:
         """The facts of one case. `id` picks it out of a folder or a set of tables."""
@@ -114,22 +123,23 @@ class Checker:
 
         `jobs` is the number of processes, or None to suit the batch. With `packets`, each has its `pages`.
         """
-        return batch.run(partial(self._decide_parcel, packets=packets), self.lost, self.parcels(paths), jobs, cluster)
+        return batch.run(partial(self._decide_parcels, packets=packets), self.lost, self.parcels(paths), jobs, cluster)
 
     def decide_facts(self, cases: Iterable[Case]) -> Iterator[Decision]:
         """The fastest route, for cases that are already read. It words no reason and drafts no letter."""
         policy, logic, shapes = self.policy, self.policy.logic, self._shapes
         return (decision_of(decide(logic, case, shapes), policy, False, False) for case in cases)
 
-    def _decide_parcel(self, parcel: Parcel, packets: bool) -> Decision:
-        try:
-            case = self.unpack(parcel, lazy=not packets)
-        except CttError as error:
-            return unreadable(error, self.policy, parcel.case)
-        decision = decision_of(self.ruling(case, batch=True), self.policy)
-        if packets and decision.decision:
-            decision.pages = self.packet(case)
-        return decision
+    def _decide_parcels(self, parcels: list[Parcel], packets: bool) -> list[Decision]:
+        decisions = []
+        for parcel, ruling in zip(parcels, self._rulings(parcels, lazy=not packets), strict=True):
+            if isinstance(ruling, CttError):
+                decisions.append(unreadable(ruling, self.policy, parcel.case))
+                continue
+            decisions.append(decision := decision_of(ruling, self.policy))
+            if packets and decision.decision:
+                decision.pages = self.packet(ruling.judge.case)
+        return decisions
 
     def packet(self, case: CaseOrPath, body: str | None = None) -> dict[str, str]:
         """Printable pages by their reader: `customer` and `reviewer` for a denial, `wanted` for a hold.
@@ -195,16 +205,21 @@ class Checker:
         def lost(task: Task, why: str) -> Audited:
             return Audited(Verdict(self.lost(task.parcel, why)), task.entry.row, note=task.note)
 
-        return batch.run(partial(self._audit_task, reasons=reasons), lost, work, jobs, cluster)
+        return batch.run(partial(self._audit_tasks, reasons=reasons), lost, work, jobs, cluster)
 
-    def _audit_task(self, task: Task, reasons: bool) -> Audited:
-        try:
-            case = self.unpack(task.parcel, lazy=not task.entry.cells.get("letter_body"))
-        except CttError as error:
-            number = str(task.entry.cells.get("case") or task.parcel.case)
-            return Audited(Verdict(unreadable(error, self.policy, number)), task.entry.row, note=task.note)
-        ruling = self.ruling(case, batch=True)
-        return audited(task, ruling, decision_of(ruling, self.policy, reason=reasons, letter=False))
+    def _audit_tasks(self, work: list[Task], reasons: bool) -> list[Audited]:
+        # A letter may speak of any fact, so nothing is put off for a register that holds letters.
+        lazy = not any(task.entry.cells.get("letter_body") for task in work)
+        results = []
+        for task, ruling in zip(work, self._rulings([task.parcel for task in work], lazy), strict=True):
+            if isinstance(ruling, CttError):
+                number = str(task.entry.cells.get("case") or task.parcel.case)
+                results.append(
+                    Audited(Verdict(unreadable(ruling, self.policy, number)), task.entry.row, note=task.note)
+                )
+            else:
+                results.append(audited(task, ruling, decision_of(ruling, self.policy, reason=reasons, letter=False)))
+        return results
 
     def answer(self, case: CaseOrPath, question: str, value: str, *, by: str, why: str = "") -> None:
         """Stores a person's answer to a question, or their correction of a fact."""

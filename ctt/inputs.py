@@ -114,15 +114,27 @@ def mapping_path(name: str | Path) -> Path:
     return path
 
 
-def unpack(parcel: Parcel, form: Form) -> Case:
-    content = parcel.content
-    if isinstance(content, CttError):
-        raise content
+def unpack(parcels: Sequence[Parcel], forms: Sequence[Form]) -> list[Case | CttError]:
+    """Each parcel's case, or why it has none. All are cut before any is assembled, as `batch.CHUNK` explains."""
+    drafts = [_cut(parcel, form) for parcel, form in zip(parcels, forms, strict=True)]
+    return [_assembled(draft, form) for draft, form in zip(drafts, forms, strict=True)]
+
+
+def _cut(parcel: Parcel, form: Form) -> Draft | CttError:
+    if not isinstance(parcel.content, bytes):
+        return parcel.content
     try:
-        if isinstance(content, bytes):
-            draft = cut_case(decode(content), parcel.file, form)
-            draft.digest = sha256(content).hexdigest()
-            return assemble(draft, form)
-        return assemble(content, form)
+        draft = cut_case(decode(parcel.content), parcel.file, form)
     except CttError as error:
-        raise error.within(parcel.file) from None
+        return error.within(parcel.file)
+    draft.digest = sha256(parcel.content).hexdigest()
+    return draft
+
+
+def _assembled(draft: Draft | CttError, form: Form) -> Case | CttError:
+    if isinstance(draft, CttError):
+        return draft
+    try:
+        return assemble(draft, form)
+    except CttError as error:
+        return error.within(draft.file)

@@ -42,7 +42,10 @@ from grammar.sense import open_the_impossible
 from grammar.values import Calendar
 
 Fields = dict[str, Any]
-_BLANK = {kind: dict.fromkeys(columns, NOT_GIVEN) for kind, columns in SCHEMA.items()}
+_BLANK: dict[str, Fields] = {
+    kind: dict.fromkeys(record.__match_args__[4:], NOT_GIVEN) for kind, record in RECORDS.items()
+}
+"""Each record's own fields, in order. Pydantic checks them twice as fast by position as by name."""
 _ACCOUNT = re.compile(r",?\s+\(?acc(?:oun)?t\b.*", re.I)
 _ITEM_GAP = re.compile(r"(?:\s*[,;&]\s*|\s+)(?:AND\s+)?")
 
@@ -146,7 +149,7 @@ class _Assembly:
             if any(kind == "promotions" or "understood" in doubt.why for doubt in doubts):
                 lists = ("promotions", "amendments") if kind in ("promotions", "amendments") else (kind,)
                 self.draft.leave_unread(sketch.afterword, "this line was not understood", *lists)
-        return RECORDS[kind](sketch.id, sketch.source, sketch.sources, sketch.prose, **fields)
+        return RECORDS[kind](sketch.id, sketch.source, sketch.sources, sketch.prose, *fields.values())
 
     def _header(self, sketch: Sketch) -> Fields:
         fields = _BLANK["deduction"] | {"analyst": None} | read_cells("deduction", sketch.cells, self.calendar)
@@ -173,7 +176,8 @@ class _Assembly:
         if sketch.prose is not None and sketch.prose.lower().rstrip(".") in NOTHING:
             credit = {"off_rate": None, "off_promotion": None}
         elif sketch.prose is not None:
-            credit = read_allowance(Passage(sketch.prose, Setting(self.calendar)))
+            with Passage(sketch.prose, Setting(self.calendar)) as passage:
+                credit = read_allowance(passage)
         return self._record("lines", sketch, {"name": str(sketch.cells.get("name", "")), **credit})
 
     def _backup(
@@ -187,7 +191,8 @@ class _Assembly:
         if sketch.prose is not None:
             own = [head for head in heads if head.get("invoice") == deduction["invoice"]]
             around = Surroundings(deduction, invoice, lines, own, self.sketches, cells)
-            fields, cited, invoices = read_backup(Passage(sketch.prose, self.setting), around)
+            with Passage(sketch.prose, self.setting) as passage:
+                fields, cited, invoices = read_backup(passage, around)
         citations = [self._record("citations", listed) for listed in self.sketches["citations"]] or [
             self._made("citations", Sketch(f"citation-{n}", sketch.source), read) for n, read in enumerate(cited, 1)
         ]
@@ -211,8 +216,10 @@ class _Assembly:
         def read() -> Fields:
             cases = {line.item: line.cases for line in lines if isinstance(line.item, str)}
             items = [item] if isinstance(item, str) else [*map(str, item.choices or [*cases, "?"])]
-            loads = (Load(code, head.get("cases", NOT_GIVEN), cases) for code in items)
-            readings = [read_notation(Passage(notation, self.setting), load) for load in loads]
+            readings = []
+            for code in items:
+                with Passage(notation, self.setting) as passage:
+                    readings.append(read_notation(passage, Load(code, head.get("cases", NOT_GIVEN), cases)))
             return {"short": readings[0] if len(readings) == 1 else one_of("the claimed item was not read", *readings)}
 
         start = str(head.get("invoice"))[:3]
@@ -231,11 +238,11 @@ class _Assembly:
     def _from_prose(self, kind: str, sketch: Sketch, read: Callable[[Passage], Fields]) -> Any:
         if sketch.prose is None:
             return self._record(kind, sketch)
-        passage = Passage(sketch.prose, self.setting)
-        account_for_ids(passage, sketch.id)
-        for other in speaks_of_others(passage, sketch.id):
-            self.draft.leave_unread(sketch.source, f"{sketch.id} says something of {other}", kind)
-        return self._record(kind, sketch, read(passage))
+        with Passage(sketch.prose, self.setting) as passage:
+            account_for_ids(passage, sketch.id)
+            for other in speaks_of_others(passage, sketch.id):
+                self.draft.leave_unread(sketch.source, f"{sketch.id} says something of {other}", kind)
+            return self._record(kind, sketch, read(passage))
 
     def _entry(self, sketch: Sketch) -> Any:
         text = sketch.prose
@@ -243,9 +250,9 @@ class _Assembly:
             return self._record("log", sketch)
 
         def read() -> Fields:
-            passage = Passage(text, self.setting)
-            account_for_ids(passage, sketch.id, self.ids)
-            return read_entry(passage)
+            with Passage(text, self.setting) as passage:
+                account_for_ids(passage, sketch.id, self.ids)
+                return read_entry(passage)
 
         return self._record("log", sketch, put_off(read, *SCHEMA["log"]) if self.lazy else read())
 

@@ -44,8 +44,8 @@ class Bundle:
         return compiled(self.terms, or_(*(self._searches[name].tied for name in picks)))
 
 
-def compiled(terms: Sequence[Term], tied: Term, counts: Mapping[str, int] | None = None) -> Compiled:
-    """With `counts`, the function serves only cases whose lists have just those lengths, and runs faster.
+def compiled(terms: Sequence[Term], tied: Term, padded: bool = True) -> Compiled:
+    """Unless `padded`, each record that the terms mention must be on the file.
 
     Only names from the facts model and the `repr` of constants enter its source.
     """
@@ -53,26 +53,25 @@ def compiled(terms: Sequence[Term], tied: Term, counts: Mapping[str, int] | None
     printed: dict[Term, str] = {}
     depth: dict[Term, int] = {}
     head: dict[str, str] = {}
-    body: list[str] = []
+    body: dict[str, str] = {}
 
     def text_of(term: Term) -> str:
         return printed[term] if isinstance(term, Node) else repr(term)
 
     for node, uses in nodes([*terms, tied]).items():
         if isinstance(node, Variable):
-            text = _load(node, head, padded=counts is None)
+            text = _load(node, head, padded)
         else:
             text = _apply(node.op, [text_of(arg) for arg in node.args])
             depth[node] = 1 + max(depth.get(arg, 0) for arg in node.args)
         # A listed record's fact is loaded only where it is used, as most are never reached.
         shared = uses > 1 and not (isinstance(node, Variable) and node.origin.kind in LISTS)
-        if shared or depth.get(node, 0) > _DEEPEST_INLINE:
-            body.append(f"t{len(body)} = {text}")
-            text, depth[node] = f"t{len(body) - 1}", 0
+        if shared or text in body or depth.get(node, 0) > _DEEPEST_INLINE:
+            text, depth[node] = body.setdefault(text, f"t{len(body)}"), 0
         printed[node] = text
     lines = [
         *(f"{name} = {value}" for name, value in head.items()),
-        *body,
+        *(f"{name} = {value}" for value, name in body.items()),
         f"if {text_of(tied)}: raise NeedsZ3",
         f"return ({''.join(f'{text_of(term)}, ' for term in terms)})",
     ]

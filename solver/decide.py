@@ -31,11 +31,12 @@ def decide(logic: Logic, case: Case, shapes: Shapes | None = None) -> Ruling:
 def _undecided(ruling: Ruling) -> Ruling:
     judge, model = ruling.judge, ruling.judge.model
     verdicts = _verdicts(judge)
-    ruling.questions = questions.ask(judge, model.outcome)
     if len(verdicts) == 1 and model.rules.rows[verdicts[0]].decision == ASK:
         ruling.questions, doubted = questions.asked_by(judge, verdicts[0])
         judge = Judge(model.logic, questions.doubting(judge.case, doubted))
         verdicts = _verdicts(judge)
+    else:
+        ruling.questions = questions.ask(judge, model.outcome, varies=len(verdicts) > 1)
     ruling.possible = questions.possible(judge, verdicts)
     ruling.questions = ruling.questions or [_referral(judge.case, "The solver could not settle this case.")]
     return ruling

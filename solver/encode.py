@@ -234,7 +234,7 @@ class Encoder:
         if expr.op in SELECTORS:
             self.demands.append(sound)
             best = passes
-            if len(expr.args) > 1:
+            if len(expr.args) > 1 and len(slots) > 1:
                 floor = self.encode(expr.args[1], {**scope, str(expr.value): record(unseen)}).value
                 best = _best(passes, keys, floor, latest=expr.op == "latest")
             chosen, tied = _one(best, Variable(f"{name}@pick", "Int", origin._replace(role="pick")))

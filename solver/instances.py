@@ -33,10 +33,10 @@ class Track:
             role, kind, position, _ = variable.origin
             return position < counts[kind] if counts and role == "present" else variable
 
-        tied, *terms = substitute([self._model.tied, *summary.terms], fitted)
+        tied, *terms = substitute([self._model.tied, *summary.figures, *summary.choices], fitted)
         self._figures = len(summary.figures)
         varying = (term for term in terms[self._figures :] if isinstance(term, Node))
-        self._function = compiled([*terms[: self._figures], *varying], tied, counts)
+        self._function = compiled([*terms[: self._figures], *varying], tied, padded=counts is None)
         self._courses: dict[tuple[Any, ...], Course] = {}
 
     def rule(self, case: Case) -> Ruling | None:

@@ -100,6 +100,10 @@ class Model:
         return self.by_row(lambda index: index)
 
     @cached_property
+    def _denying(self) -> dict[int, Term]:
+        return {index: eq(self.row, index) for index in self.denials}
+
+    @cached_property
     def verdict(self) -> Term:
         return self.by_row(self.logic.verdicts.__getitem__)
 
@@ -109,7 +113,7 @@ class Model:
 
     @cached_property
     def route(self) -> Term:
-        denied = or_(*(eq(self.row, index) for index in self.denials))
+        denied = or_(*self._denying.values())
         routes = [(self.holds(route.only_if), route.name) for route in self.rules.routes if denied is not False]
         return first_of([(not_(denied), NO_LETTER), *routes], NO_LETTER)
 
@@ -136,8 +140,7 @@ class Model:
         return tuple((place, term) for place, term in [*searched, *singles] if term is not False)
 
     def _when_denied(self, cited: Callable[[int], Cited]) -> dict[Place, Term]:
-        reached = {index: eq(self.row, index) for index in self.denials}
-        return gather((place, and_(reached[index], term)) for index in reached for place, term in cited(index))
+        return gather((place, and_(fires, term)) for row, fires in self._denying.items() for place, term in cited(row))
 
     @cached_property
     def must_cite(self) -> dict[Place, Term]:

@@ -61,10 +61,11 @@ def gap_question(gap: Unread) -> Question:
     return Question(gap.id, gap.id, gap.source, ask, Type.TRUTH)
 
 
-def ask(judge: Judge, terms: Sequence[Term]) -> list[Question]:
+def ask(judge: Judge, terms: Sequence[Term], varies: bool = False) -> list[Question]:
     """Questions on the unknowns that `terms` depend on. With those answered, `terms` can have only one value.
 
     An unknown matters if two readings that differ only in it can differ in `terms`. No smaller set would do.
+    If it is known that `terms` vary, a lone unknown matters.
     """
     case = judge.case
     unknowns: dict[Fact | tuple[str, str], list[Variable]] = {}
@@ -80,7 +81,7 @@ def ask(judge: Judge, terms: Sequence[Term]) -> list[Question]:
             unknowns.setdefault(("unread", kind), []).append(variable)
     kept: list[Fact | tuple[str, str]] = []
     for unknown, members in unknowns.items():
-        if len(unknowns) > MOST_WEIGHED and isinstance(unknown, Fact):
+        if (varies and len(unknowns) == 1) or (len(unknowns) > MOST_WEIGHED and isinstance(unknown, Fact)):
             kept.append(unknown)
             continue
         twins = {variable.name: variable.twin("b") for variable in members}
@@ -138,6 +139,10 @@ def possible(judge: Judge, verdicts: Sequence[int]) -> list[Possible]:
     ceiling = LIMITS[Type.MONEY][1]
 
     def bounds(verdict: int) -> tuple[int | None, int | None]:
+        amounts = (step.amount.value for row, step in model.steps.items() if model.logic.verdicts[row] == verdict)
+        amount, *others = set(judge.fold([*amounts]))
+        if isinstance(amount, int) and amount >= 0 and not others:
+            return amount, amount
         this = eq(model.verdict, verdict)
         most = prover.least(sub(0, model.amount), -ceiling, this)
         return prover.least(model.amount, 0, this), None if most is None or most == -ceiling else -most

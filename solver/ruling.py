@@ -1,10 +1,10 @@
 """What the solver finds for a case, and the terms that it is read from."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from grammar.display import plain
 from grammar.facts import Type
@@ -15,7 +15,7 @@ from solver.proof import Obligation
 from solver.prover import UNKNOWN
 from solver.questions import Possible, Question
 from solver.sentences import say, text_of
-from solver.terms import Term
+from solver.terms import Term, sort_of
 from solver.world import Place
 
 
@@ -40,28 +40,33 @@ class Ruling:
     possible: Sequence[Possible] = ()
 
 
-class Course(NamedTuple):
+@dataclass(slots=True)
+class Course:
     """A ruling without its figures. Cases that differ only in those share one."""
 
-    readings: dict[str, None]
-    """Those that the file settles."""
-    figures: Sequence[tuple[str, int, Callable[[Any], Any] | None]]
-    """Each reading that has a value: where that stands among the values, and how it is shown."""
     flags: Sequence[Named]
+    readings: dict[str, Any] = field(default_factory=dict)
+    """Those that the file settles, with each yes or no filled in."""
+    figures: list[tuple[str, int, Callable[[Any], Any] | None]] = field(default_factory=list)
+    """Each other reading that has a value: where that stands among the values, and how it is shown."""
     row: Row | None = None
     rows: Sequence[int] = ()
+    denies: bool = False
     route: str = NO_LETTER
     required: Sequence[Place] = ()
     cited: Sequence[Place] = ()
 
     def ruling(self, judge: Judge, values: Sequence[Any]) -> Ruling:
-        settled, figures, flags, row, rows, route, required, cited = self
-        readings: dict[str, Any] = settled.copy()
-        for name, at, shown in figures:
+        readings = self.readings.copy()
+        for name, at, shown in self.figures:
             readings[name] = shown(values[at]) if shown else values[at]
-        raised = tuple([(flag.name, text_of(say(judge, flag.saying))) for flag in flags]) if flags else ()
-        amount = values[0] if row and row.decision in DENIALS else None
-        return Ruling(judge, readings, raised, row, rows, amount, route, required, cited)
+        flags = _raised(judge, self.flags) if self.flags else ()
+        amount = values[0] if self.denies else None
+        return Ruling(judge, readings, flags, self.row, self.rows, amount, self.route, self.required, self.cited)
+
+
+def _raised(judge: Judge, flags: Sequence[Named]) -> tuple[tuple[str, str], ...]:
+    return tuple((flag.name, text_of(say(judge, flag.saying))) for flag in flags)
 
 
 class Summary:
@@ -69,43 +74,46 @@ class Summary:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        readings = [model.shown(reading.value, reading.only_if) for reading in model.rules.readings.values()]
-        self.figures: list[Term] = [model.amount, *(value for value, _ in readings)]
-        self.choices: list[Term] = [
-            *(model.row, model.verdict, model.route),
-            *model.must_cite.values(),
-            *model.rests_on.values(),
-            *(model.holds(flag.only_if) for flag in model.rules.flags),
-            *(has for _, has in readings),
-        ]
-        self.terms = [*self.figures, *self.choices]
+        self.figures: list[Term] = [model.amount]
+        self.choices: list[Term] = [model.row, model.route, *model.must_cite.values(), *model.rests_on.values()]
+        self.choices += [model.holds(flag.only_if) for flag in model.rules.flags]
+        self._places: list[int] = []
+        """Where each reading's value stands among the figures. One that is a choice has 0."""
+        for reading in model.rules.readings.values():
+            value, has = model.shown(reading.value, reading.only_if)
+            is_figure = sort_of(value) != "Bool"
+            self._places.append(len(self.figures) * is_figure)
+            self.figures += [value] * is_figure
+            self.choices += [has, is_figure or value]
+        self.terms = [*self.figures, *self.choices, model.verdict]
 
     def course(self, judge: Judge, values: Sequence[Any]) -> Course:
         """`values` are those of `terms`. The course has a row only if they settle the outcome."""
         model, rules = self.model, self.model.rules
-        choices = iter(values[len(self.figures) :])
-        index, verdict, route = islice(choices, 3)
+        choices, amount, verdict = iter(values[len(self.figures) :]), values[0], values[-1]
+        index, route = islice(choices, 2)
         required, supporting = (dict(zip(terms, choices, strict=False)) for terms in (model.must_cite, model.rests_on))
-        flags = [flag for flag in rules.flags if next(choices) is True]
-        course = Course({}, figures := [], flags)
-        for at, (reading, has) in enumerate(zip(rules.readings.values(), choices, strict=True), 1):
-            if has is not UNKNOWN and values[at] is not UNKNOWN:
-                course.readings[reading.name] = None
-                figures += (
-                    [(reading.name, at, _shown(model.logic.sorts[reading.value]))] if has and reading.value else []
-                )
-        if UNKNOWN in (values[0], verdict, route, *required.values()) or rules.rows[verdict].decision == ASK:
+        course = Course([flag for flag in rules.flags if next(choices) is True])
+        for reading, at in zip(rules.readings.values(), self._places, strict=True):
+            has, truth = islice(choices, 2)
+            if UNKNOWN not in (has, values[at] if at else truth):
+                course.readings[reading.name] = truth if has and not at else None
+                if has and at and reading.value:
+                    course.figures.append((reading.name, at, _shown(model.logic.sorts[reading.value])))
+        if UNKNOWN in (amount, verdict, route, *required.values()) or rules.rows[verdict].decision == ASK:
             return course
-        rows = judge.prover.possible(model.row, list(model.steps)) if index is UNKNOWN else [index]
-        denials = [index for index in rows if index in model.denials]
-        needed = {place: None for index in denials for place, _ in model.required(index) if required[place]}
-        more = {place: None for i in denials for place, _ in model.supporting(i) if supporting[place] is not False}
-        return course._replace(
-            row=rules.rows[rows[0]], rows=rows, route=route, required=[*needed], cited=[*needed | more]
-        )
+        course.rows = judge.prover.possible(model.row, list(model.steps)) if index is UNKNOWN else [index]
+        course.row, course.route = rules.rows[course.rows[0]], route
+        course.denies = course.row.decision in DENIALS
+        if course.denies:
+            needed = {place: None for row in course.rows for place, _ in model.required(row) if required[place]}
+            used = (place for row in course.rows for place, _ in model.supporting(row))
+            course.required = [*needed]
+            course.cited = [*needed | {place: None for place in used if supporting[place] is not False}]
+        return course
 
 
 def _shown(sort: object) -> Callable[[Any], Any] | None:
-    if sort in (Type.DATE, Type.MONEY) and isinstance(sort, Type):
-        return lru_cache(maxsize=256)(lambda value: plain(decoded(value, sort), sort))
+    if isinstance(sort, Type) and sort in (Type.DATE, Type.MONEY):
+        return lru_cache(maxsize=1024)(lambda value: plain(decoded(value, sort), sort))
     return None

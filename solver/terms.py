@@ -65,13 +65,13 @@ def sort_of(term: Term) -> Sort:
 
 def _connective(op: str, absorbing: bool) -> Callable[..., Term]:
     def build(*terms: Term) -> Term:
-        kept = []
+        kept: dict[Term, None] = {}
         for term in terms:
             if term is absorbing:
                 return absorbing
             if isinstance(term, Node):
-                kept.append(term)
-        return Node(op, tuple(kept), "Bool") if len(kept) > 1 else kept[0] if kept else not absorbing
+                kept[term] = None
+        return Node(op, tuple(kept), "Bool") if len(kept) > 1 else next(iter(kept), not absorbing)
 
     return build
 
@@ -108,6 +108,8 @@ def ite(condition: Term, then: Term, otherwise: Term) -> Term:
         return then if condition else otherwise
     if then is otherwise or not isinstance(then, Node) and then == otherwise:
         return then
+    if isinstance(then, Node) and then.op == "ite" and then.args[0] is condition:
+        then = then.args[1]
     if isinstance(then, bool):
         return or_(condition, otherwise) if then else and_(not_(condition), otherwise)
     if isinstance(otherwise, bool):

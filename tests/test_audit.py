@@ -59,8 +59,8 @@ def test_a_cluster_needs_none_of_the_callers_files(cli, tmp_path, monkeypatch):
     assert spread.stdout == cli("decide", "cases", "--json").stdout
 
 
-def die_on_150(number):
-    return os._exit(1) if number == 150 else number
+def die_on_150(numbers):
+    return os._exit(1) if 150 in numbers else numbers
 
 
 def test_no_case_goes_missing_when_a_worker_dies():

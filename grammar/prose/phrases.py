@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from grammar.facts import Open
 from grammar.prose.lexicon import Tags, lexicon
@@ -211,6 +211,14 @@ class Passage(Group):
         sentence += segment
         self.segments.append(segment)
         self.extend(segment)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Words and their groups refer to each other. Parting them frees them now, which spares the collector."""
+        for group in (*self.clauses, *self.segments, *self.sentences, self):
+            group.clear()
 
     def quote(self, words: list[Word]) -> str:
         return f"`{self.text[words[0].start : words[-1].end]}`"
