@@ -1,49 +1,25 @@
 """Decides retailers' deductions and checks denial letters, with proofs.
 
-The functions here use CTT-2025 and the defaults. Make a `Checker` for another policy or other settings.
+The functions use CTT-2025 and the defaults. Make a `Checker` for another policy or other settings.
 """
 
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-
-from ctt.auditing import Audited
-from ctt.checker import CaseOrPath, Checker, Draft
-from ctt.decision import Decision
-from ctt.explanation import Explanation
-from ctt.verdict import Verdict
-from grammar.diagnostic import CttError
-from grammar.facts import Case
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __all__ = [
-    "Case",
-    "Checker",
-    "CttError",
-    "Decision",
-    "Explanation",
-    "Verdict",
-    "Audited",
-    "audit",
-    "decide",
-    "explain",
-    "verify",
-]
+    "Audited", "Case", "Checker", "CttError", "Decision", "Explanation", "Verdict",
+    "audit", "decide", "explain", "verify",
+]  # fmt: skip
 
+if TYPE_CHECKING:
+    from ctt.api import Audited, Case, Checker, CttError, Decision, Explanation, Verdict, audit, decide, explain, verify
+else:
 
-def decide(case: CaseOrPath) -> Decision:
-    """The decision on one case, with its draft letter if one is due."""
-    return Checker().decide(case)
+    def __getattr__(name: str) -> object:
+        """The command line imports this package too, and each command loads only what it uses."""
+        if name not in __all__:
+            raise AttributeError(f"module 'ctt' has no attribute {name!r}")
+        return getattr(import_module("ctt.api"), name)
 
-
-def explain(case: CaseOrPath, why_not: str | None = None) -> Explanation:
-    """The rules and facts that force the decision on one case."""
-    return Checker().explain(case, why_not)
-
-
-def verify(case: CaseOrPath, letter: Draft) -> Verdict:
-    """Checks a draft: its text, the `Path` of its file, or an answer with the fields of a decision."""
-    return Checker().verify(case, letter)
-
-
-def audit(paths: Iterable[str | Path], register: str | Path | None = None) -> Iterator[Audited]:
-    """A verdict on each row of a register of past decisions, or with none, what each case comes to."""
-    return Checker().audit(paths, register)
+    def __dir__() -> list[str]:
+        return __all__

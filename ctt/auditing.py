@@ -194,6 +194,10 @@ def tasks(cases: Iterable[Located], register: Path | None, fetch: Callable[[Loca
     )
 
 
+def unread(task: Task, expected: Decision) -> Audited:
+    return Audited(Verdict(expected), task.entry.row, note=task.note)
+
+
 def audited(task: Task, ruling: Ruling, expected: Decision) -> Audited:
     entry, judge = task.entry, ruling.judge
     try:

@@ -1,31 +1,33 @@
 """The Python interface. The command line and the review desk call it, and hold no rule of their own."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ctt import answering, batch, inputs
-from ctt.auditing import Audited, Task, audited, tasks
-from ctt.claimed import Claimed, claimed_answer, claimed_from
 from ctt.decision import Decision, decision_of, unreadable
-from ctt.explanation import Explanation, explanation_of, smt2
 from ctt.inputs import Located, Parcel, Place
 from ctt.policy import DEFAULT, Policy, load_policy
 from ctt.store import NAME, Store
-from ctt.verdict import Verdict
-from ctt.verifying import verify
 from grammar.diagnostic import CttError
 from grammar.draft import Form
 from grammar.facts import Answer, Case
-from grammar.text import read_bytes
 from grammar.values import Order
 from solver.decide import decide
 from solver.instances import Shapes
 from solver.ruling import Ruling
 
+if TYPE_CHECKING:
+    # The methods import these modules, so that deciding a case does not wait for them.
+    from ctt.auditing import Audited, Task
+    from ctt.claimed import Draft
+    from ctt.explanation import Explanation
+    from ctt.verdict import Verdict
+
 CaseOrPath = Case | Place
-Draft = str | Path | Mapping[str, Any] | Claimed
 
 
 class Checker:
@@ -156,6 +158,8 @@ class Checker:
 
     def explain(self, case: CaseOrPath, why_not: str | None = None) -> Explanation:
         """The rules and facts that force the decision. `why_not` is another decision, clause or hold reason."""
+        from ctt.explanation import explanation_of
+
         ruling = self.ruling(case)
         return explanation_of(ruling, decision_of(ruling, self.policy), why_not)
 
@@ -170,17 +174,16 @@ class Checker:
 
     def smt2(self, case: CaseOrPath) -> str:
         """The decision's proof obligations, for any SMT solver."""
+        from ctt.explanation import smt2
+
         return smt2(self.ruling(case))
 
     def verify(self, case: CaseOrPath, letter: Draft) -> Verdict:
         """Checks a draft: its text, the `Path` of its file, or an answer with the fields of a decision."""
-        if isinstance(letter, str | Path):
-            letter = (
-                claimed_from(read_bytes(letter), str(letter))
-                if isinstance(letter, Path)
-                else claimed_from(letter.encode(), "")
-            )
-        claimed = letter if isinstance(letter, Claimed) else claimed_answer(letter)
+        from ctt.claimed import claimed_in
+        from ctt.verifying import verify
+
+        claimed = claimed_in(letter)
         ruling = self.ruling(case)
         if claimed.case and claimed.case.upper() != ruling.judge.case.id.upper():
             raise CttError(
@@ -200,26 +203,25 @@ class Checker:
 
         With `reasons`, each decision says why.
         """
-        work = tasks(self.locate(paths), Path(register) if register else None, self.fetcher())
+        from ctt.auditing import tasks, unread
 
         def lost(task: Task, why: str) -> Audited:
-            return Audited(Verdict(self.lost(task.parcel, why)), task.entry.row, note=task.note)
+            return unread(task, self.lost(task.parcel, why))
 
+        work = tasks(self.locate(paths), Path(register) if register else None, self.fetcher())
         return batch.run(partial(self._audit_tasks, reasons=reasons), lost, work, jobs, cluster)
 
     def _audit_tasks(self, work: list[Task], reasons: bool) -> list[Audited]:
+        from ctt.auditing import audited, unread
+
         # A letter may speak of any fact, so nothing is put off for a register that holds letters.
         lazy = not any(task.entry.cells.get("letter_body") for task in work)
-        results = []
-        for task, ruling in zip(work, self._rulings([task.parcel for task in work], lazy), strict=True):
-            if isinstance(ruling, CttError):
-                number = str(task.entry.cells.get("case") or task.parcel.case)
-                results.append(
-                    Audited(Verdict(unreadable(ruling, self.policy, number)), task.entry.row, note=task.note)
-                )
-            else:
-                results.append(audited(task, ruling, decision_of(ruling, self.policy, reason=reasons, letter=False)))
-        return results
+        return [
+            unread(task, unreadable(ruling, self.policy, str(task.entry.cells.get("case") or task.parcel.case)))
+            if isinstance(ruling, CttError)
+            else audited(task, ruling, decision_of(ruling, self.policy, reason=reasons, letter=False))
+            for task, ruling in zip(work, self._rulings([task.parcel for task in work], lazy), strict=True)
+        ]
 
     def answer(self, case: CaseOrPath, question: str, value: str, *, by: str, why: str = "") -> None:
         """Stores a person's answer to a question, or their correction of a fact."""

@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from grammar.diagnostic import CttError, Span
 from grammar.letters.document import Letter, letter_text, split_letter
-from grammar.text import decode
+from grammar.text import decode, read_bytes
 
 FIELDS = ("decision", "clause", "hold_reason", "evidence", "amount_requested", "send_route")
 _ACTS = re.compile(
@@ -26,6 +27,18 @@ class Claimed:
     readings: Mapping[str, Any] = field(default_factory=dict)
     acts: list[str] = field(default_factory=list)
     """Fields that record something which only a person may do."""
+
+
+Draft = str | Path | Mapping[str, Any] | Claimed
+"""A letter's text, the path of its file, or an answer with the fields of a decision."""
+
+
+def claimed_in(draft: Draft) -> Claimed:
+    if isinstance(draft, Path):
+        return claimed_from(read_bytes(draft), str(draft))
+    if isinstance(draft, str):
+        return claimed_from(draft.encode(), "")
+    return draft if isinstance(draft, Claimed) else claimed_answer(draft)
 
 
 def claimed_from(data: bytes, name: str) -> Claimed:

@@ -88,6 +88,10 @@ class Decision:
         return row | {"error": self.error} if self.error else row
 
 
+def outcome_name(decision: str, clause: str, reason: str) -> str:
+    return decision + f" under {clause}" * (clause != NONE) + f", reason {reason}" * (reason != NONE)
+
+
 def _money(cents: int | None) -> str | None:
     return None if cents is None else money(cents)
 

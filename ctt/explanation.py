@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ctt.decision import Decision
+from ctt.decision import Decision, outcome_name
 from grammar.diagnostic import CttError, suggest
 from grammar.display import plain, spelled
 from grammar.facts import Open, Value
@@ -69,10 +69,6 @@ class Explanation:
             "obligations": list(map(asdict, self.proofs)),
             "why_not": self.why_not and asdict(self.why_not),
         }
-
-
-def outcome_name(decision: str, clause: str, reason: str) -> str:
-    return decision + f" under {clause}" * (clause != NONE) + f", reason {reason}" * (reason != NONE)
 
 
 def explanation_of(ruling: Ruling, decision: Decision, why_not: str | None = None) -> Explanation:

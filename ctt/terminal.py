@@ -1,15 +1,20 @@
 """Decisions and explanations as text for a terminal."""
 
+from __future__ import annotations
+
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from ctt.decision import Decision
-from ctt.explanation import Explanation, Stated, WhyNot, outcome_name
-from ctt.verdict import Verdict
+from ctt.decision import Decision, outcome_name
 from grammar.diagnostic import Span, underline
 from grammar.display import listed, money
 from grammar.facts import Source
 from solver.questions import Possible, Question
+
+if TYPE_CHECKING:
+    from ctt.explanation import Explanation, Stated, WhyNot
+    from ctt.verdict import Verdict
 
 WIDTH = 100
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from ctt.claimed import Claimed
-from ctt.decision import Decision
-from ctt.explanation import outcome_name
+from ctt.decision import Decision, outcome_name
 from ctt.letter import read_letter
 from ctt.verdict import Finding, Verdict
 from grammar.cells import read_cell

@@ -19,15 +19,18 @@ class Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"ctt.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        gc.set_threshold(*SELDOM)
+        command: click.Command = getattr(import_module(f"ctt.cli.{cmd_name}"), cmd_name)
+        # The imports are here to stay. Set aside, they cost nothing in later collections, or at exit.
+        gc.freeze()
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
             if reconfigure := getattr(stream, "reconfigure", None):
                 reconfigure(errors="backslashreplace")
-        # The imports are here to stay. Set aside, they cost nothing in later collections, or at exit.
-        gc.freeze()
-        gc.set_threshold(*SELDOM)
         try:
             return super().invoke(ctx)
         except CttError as error:
