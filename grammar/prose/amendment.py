@@ -217,4 +217,9 @@ def _sets_no_condition(word: Word) -> bool:
     if word.text == "provided" and word.follows(1, "id"):
         return True
     conditional = word.text in ("if", "only if", "provided", "provided that", "as long as", "so long as")
-    return conditional and word.clause.has("window") and word.sentence.has("date")
+    return (
+        conditional
+        and word.clause.has("window")
+        and word.sentence.has("date")
+        and not word.clause.has("buyer", "unknown")
+    )

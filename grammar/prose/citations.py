@@ -104,7 +104,12 @@ def _by_date(day: Word, is_report: bool, referenced: bool, known: Collection[obj
     cited: bool | Open = True
     if is_report:
         cited = Open(f"{day.passage.quote(day.clause)} is both a report and a citation", EITHER)
-    elif referenced or _is_disowned(day, kinds) or _may_date_a_call_or_event(day, known):
+    elif (
+        referenced
+        or _is_disowned(day, kinds)
+        or _may_be_yet_to_come(day, kinds)
+        or _may_date_a_call_or_event(day, known)
+    ):
         cited = _perhaps(day)
     return _citation(cited, kind=one_of("its kind is unclear", *map(kind_of, kinds)), dated=day.value)
 
@@ -128,8 +133,18 @@ def _dates_something_else(day: Word) -> bool:
 
 
 def _is_disowned(day: Word, kinds: list[Word]) -> bool:
-    """`No email of 3 March`, or one that is taken back afterwards."""
+    """`No email of 3 March`, one that is taken back afterwards, or terms that were kept `to the letter`."""
+    if any([word.text for word in kind.before()[:2]] == ["the", "to"] and kind.step(1).text == "on" for kind in kinds):
+        return True
     return _retracted(day) or day.sentence.says("never") or any(any_has(kind.before()[:2], "not") for kind in kinds)
+
+
+def _may_be_yet_to_come(day: Word, kinds: list[Word]) -> bool:
+    """`A letter will follow on 3 March`, `reply by 3 March`, and a kind that another sentence only offers or doubts."""
+    if day.clause.has("future") or day.step(-1).has("by", "before", "until"):
+        return True
+    elsewhere = [kind.sentence for kind in kinds if kind.sentence is not day.sentence]
+    return any(other.has("future", "request", "not", "only") or other.says("or", "whether") for other in elsewhere)
 
 
 def _may_date_a_call_or_event(day: Word, known: Collection[object]) -> bool:

@@ -62,7 +62,9 @@ def _means_surplus(over: Word) -> bool:
 def _lacks_something_else(word: Word) -> bool:
     """In `missing labels` and `the wrap was missing`, no case is missing."""
     if word.text == "short":
-        return word.step(1).text in ("on", "of", "a") and any_has(word.after("count", "product")[:4], "thing")
+        return word.step(1).text in ("on", "of", "a") and any_has(
+            word.after("count", "product")[:4], "thing", "quality"
+        )
     if not word.text.startswith(("miss", "lack")):
         return False
     lacked = [other for other in word.after("count", "product", "small")[:2] if not other.mark]

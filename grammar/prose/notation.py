@@ -32,7 +32,7 @@ def _account(passage: Passage, short: bool) -> None:
     use(word for word in passage.find("due") if word.precedes(1, "count"))
     use(word for word in passage.find("fraction") if word.text in ("twice", "double") and word.clause.has("telling"))
     if short:
-        account(passage, TOPICS, "not", "hedge", "withdraw", "disregard")
+        account(passage, TOPICS, "not", "hedge", "withdraw", "disregard", "month", "proviso")
         return
     use(word for word in passage.find("hedge") if word.sentence.has("driver"))
     if passage.has("other") and not passage.has("short"):

@@ -155,6 +155,15 @@ def _refuse_an_undoing(passage: Passage, roles: dict[Word, str]) -> None:
         for word in passage.find("contrast", "would", "before"):
             if not _is_explained(word, roles):
                 raise Doubt(f"{unexplained(word)} was not understood")
+    elif asked := [
+        word
+        for word in passage.find("request", "dispute")
+        if not word.follows(6, "postpone", "advance") or word.has("dispute")
+    ]:
+        raise Doubt(f"{unexplained(asked[0])} leaves open whether it was moved")
+    for item in passage.find("product"):
+        if item.precedes(2, "same") and not item.clause.has("money"):
+            raise Doubt(f"{passage.quote(item.clause)} may leave that item out")
     for sentence in passage.sentences[1:]:
         if sentence.has("old") and sentence.has("price") and not sentence.has("money", "date", "before", "first"):
             raise Doubt(f"{passage.quote(sentence)} was not understood")

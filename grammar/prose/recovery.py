@@ -137,14 +137,23 @@ def after_recovery(heard: Heard, counts: list[Count]) -> int | Open:
 
 def _may_have_come_late(heard: Heard) -> bool:
     passage = heard.passage
-    promised = any(word.clause.has("future") for word in passage.find("back"))
+    promised = any(map(_is_promised, passage.find("back")))
+    signed_without = any(
+        word.text in ("without", "w/o") and word.follows(1, "sign") and word.precedes(1, "them") for word in passage
+    )
     complete_at_first = any(word.clause.has("first") and not word.clause.has("short", "back") for word in heard.firm)
-    if heard.later or promised or complete_at_first:
+    if heard.later or promised or signed_without or complete_at_first:
         return True
     if passage.has("before", "until", "then"):
         return False
     belated = [word for word in passage.find("later", "after") if word.clause.has("back")]
     return any(word.has("later") or word.precedes(2, "sign") for word in belated)
+
+
+def _is_promised(recovery: Word) -> bool:
+    """`Will replace` and `carrier to replace`."""
+    assigned = recovery.step(-1).text == "to" and recovery.step(-2).has("driver", "seller")
+    return assigned or recovery.clause.has("future", "request")
 
 
 def _is_signed_for(count: Count) -> bool:

@@ -103,7 +103,7 @@ def _signed_on(words: list[Word], dates: list[Word], signings: list[Word]) -> da
     if not all(isinstance(day.value, date) for day in dates):
         return one_of("the date of the last signature can be read in two ways", *(day.value for day in signed))
     latest: date = max(day.value for day in signed)
-    if any(word.has("later") and word.text != "already" and not word.segment.has("date", "filed") for word in words):
+    if any(map(_is_at_a_later_time, words)):
         return Open("the last signature came later, on no stated date", low=latest, stated=True)
     by_both = {day.value for day in signed if day.clause.has("parties")}
     if by_both and max(by_both) < latest:
@@ -129,11 +129,18 @@ def _dates_a_signature(day: Word, cued: Word, signings: list[Word]) -> bool:
     return clause[0].text == "and" and clause[0].step(-1) in signings and not cued.has("filed")
 
 
+def _is_at_a_later_time(word: Word) -> bool:
+    """`Signed afterwards` and `a week later`, with no date beside them."""
+    if word.has("later", "after") and word.follows(1, "period"):
+        return not word.clause.has("date", "filed", "checked")
+    return word.has("later") and word.text != "already" and not word.segment.has("date", "filed")
+
+
 def _says_undated(word: Word) -> bool:
     """`Date illegible` and `the date was not recorded`."""
     if word.has("vague") and (word.text != "some" or word.clause.has("dating")):
         return True
-    return word.has("not") and not word.clause.has("date") and about_the_date(word)
+    return word.has("not", "unsigned") and not word.clause.has("date") and about_the_date(word)
 
 
 def _rivals(latest: date, signed: list[Word], cues: dict[Word, Word], signings: list[Word]) -> list[date]:

@@ -50,7 +50,8 @@ def _gives_up_a_date(verb: Word, dates: int) -> bool:
     """`The original date is cancelled`."""
     if verb.passage.has("postpone") and verb.clause.has("date", "old"):
         return True
-    return dates > 1 and any(word.precedes(2, "dating", "date") for word in verb.clause.find("old", "first"))
+    earlier = [word for word in verb.clause.find("old", "first") if not word.has("small")]
+    return dates > 1 and any(word.precedes(2, "dating", "date") for word in earlier)
 
 
 def _never_applied(passage: Passage, roles: dict[Word, str]) -> list[Word]:

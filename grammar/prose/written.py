@@ -48,7 +48,7 @@ def _earliest(passage: Passage, written: list[Word], maybe: list[date], other: l
 
 def _why_in_doubt(passage: Passage, written: list[Word]) -> str:
     if written:
-        for word in passage.find("unsent", "reverse", "withdraw", "driver", "hedge", "future"):
+        for word in passage.find("unsent", "reverse", "withdraw", "driver", "hedge", "future", "would"):
             if _qualifies_a_report(word, written):
                 return f"{unexplained(word)} {_IN_DOUBT}"
         for word in passage.find("reverse", "month", "ordinal", "duration"):
@@ -64,6 +64,8 @@ def _why_in_doubt(passage: Passage, written: list[Word]) -> str:
     for day in written:
         if _is_negated(day):
             return f"{passage.quote(day.sentence)} may deny that the report was made"
+        if day.step(-1).has("by", "before") or any_has(day.before("date"), "request"):
+            return f"{unexplained(day)} may be when the report was due"
     return ""
 
 
@@ -77,7 +79,8 @@ def _qualifies_a_report(word: Word, written: list[Word]) -> bool:
     sentence = word.sentence
     if sentence.has("written", *KINDS) and any(day.sentence is sentence for day in written):
         return True
-    return word.has("unsent", "reverse") and word.at > written[0].at and sentence.has("them", "written", *KINDS)
+    takes_back = word.has("unsent", "reverse") or (word.has("withdraw") and word.text.endswith(("ed", "ew", "wn")))
+    return takes_back and word.at > written[0].at and sentence.has("them", "written", "report", *KINDS)
 
 
 def _may_redate(word: Word) -> bool:
