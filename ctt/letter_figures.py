@@ -9,6 +9,7 @@ from ctt.verdict import Finding
 from grammar.display import spelled
 from grammar.facts import Amendment, Case, Open, Type
 from grammar.letters.figures import FAR, UNNAMED, Figure
+from grammar.letters.roles import is_a_margin
 from grammar.letters.words import KINDS, negation_of
 from grammar.prose.phrases import Group, Word
 from solver.glossary import sources
@@ -21,7 +22,7 @@ _RIVAL_RECORDS = (("promotions", "amendments"), ("notices",), ("deliveries",))
 
 def check_figure(figure: Figure, others: list[Figure], terms: Terms) -> Iterator[Fault]:
     """`others` are all the figures in the letter."""
-    word, value, case = figure.word, _value(figure.word, terms), terms.ruling.judge.case
+    word, value, case = figure.word, terms.value_of(figure.word), terms.ruling.judge.case
     if not figure.terms or isinstance(value, Open):
         yield None
         return
@@ -38,20 +39,14 @@ def check_figure(figure: Figure, others: list[Figure], terms: Terms) -> Iterator
     invented = own == FAR and (nearest < TIGHT or not _is_on_file(case, value))
     swapped = gain > 3 * TIGHT and own > nearest + 1 and not negation_of(word)
     mislabelled = nearest < ATTACHED and own >= UNNAMED and _is_brief(word.sentence)
-    if nearest >= UNNAMED or any(terms.values[other] is UNKNOWN for other in close):
+    measures_a_gap = (is_a_margin(word) and not word.has("money")) or word.step(2).text in ("late", "early")
+    if nearest >= UNNAMED or measures_a_gap or any(terms.values[other] is UNKNOWN for other in close):
         yield None
     elif invented or swapped:
         requested = (other for other in close if terms.is_amount(other) and word.clause.has("request"))
         yield _correction(word, next(requested, term), terms)
     else:
         yield _correction(word, term, terms) if mislabelled else None
-
-
-def _value(word: Word, terms: Terms) -> Any:
-    """A date without its year is whichever of the case's dates it can be."""
-    if isinstance(word.value, Open) and "year" in word.value.why:
-        return next((value for value in terms.values if value in word.value.choices), word.value)
-    return word.value
 
 
 def _distance(figure: Figure, value: Any, terms: Terms) -> float:

@@ -12,7 +12,10 @@ from grammar.letters.conclusions import Conclusion, Extent
 from grammar.letters.conditions import Condition
 from grammar.letters.figures import Figure
 from grammar.letters.labels import Label
+from grammar.letters.naming import Mention
+from grammar.letters.roles import Role
 from grammar.letters.statements import Statement
+from grammar.letters.words import any_says
 from grammar.prose.phrases import Word, any_has
 from grammar.rules.syntax import DENY_FULL, DENY_PARTIAL
 from solver.prover import UNKNOWN
@@ -31,12 +34,13 @@ def check(statement: Statement, figures: list[Figure], terms: Terms) -> Iterator
         yield from _check_comparison(comparison, statement, terms)
     for condition in statement.conditions:
         yield from _check_condition(condition, statement, terms)
-    for verb in statement.wrong_actors:
-        certain = _is_plain(statement)
-        yield false_statement([verb.step(-1), verb], "it was the other party who did this") if certain else None
+    for mention in statement.wrong_actors:
+        yield _wrong_actor(mention, statement, terms)
     for misquote in statement.misquotes:
         yield false_statement(misquote.words, "the clause does not say this")
     if not all(_has_its_figure(label, statement, terms) for label in statement.labels):
+        yield None
+    if not all(_fills(role, terms) for role in statement.roles):
         yield None
     if not all(_ends_on_a_named_date(interval, terms) for interval in statement.intervals):
         yield None
@@ -62,8 +66,19 @@ def _check_comparison(comparison: Comparison, statement: Statement, terms: Terms
 def _check_condition(condition: Condition, statement: Statement, terms: Terms) -> Iterator[Fault]:
     values = [terms.values[term] for term in condition.terms]
     if condition.holds not in values:
-        certain = UNKNOWN not in values and _is_plain(statement) and _is_direct(condition)
+        certain = bool(values) and UNKNOWN not in values and _is_plain(statement) and _is_direct(condition)
         yield false_statement(condition.words, "the file shows the opposite") if certain else None
+
+
+def _wrong_actor(mention: Mention, statement: Statement, terms: Terms) -> Fault:
+    verb = mention.words[0]
+    of_that_act = any(word.value == terms.values[mention.term] for word in verb.clause)
+    certain = of_that_act and _is_plain(statement)
+    return false_statement([verb.step(-1), verb], "it was the other party who did this") if certain else None
+
+
+def _fills(role: Role, terms: Terms) -> bool:
+    return terms.value_of(role.word) in [terms.values[term] for term in role.terms]
 
 
 def _has_its_figure(label: Label, statement: Statement, terms: Terms) -> bool:
@@ -92,8 +107,8 @@ def _check_conclusion(conclusion: Conclusion, statement: Statement, terms: Terms
 
 def _is_on_that_side(figure: Word, granted: bool, terms: Terms) -> bool:
     """A figure granted must be the value of a term called `accept`, and a figure refused that of another term."""
-    named = [meant.term for meant in terms.meant if meant.value == figure.value]
-    return any(("accept" in term.names or "(accept)" in term.names) == granted for term in named)
+    named = [term for term, value in enumerate(terms.values) if value == figure.value]
+    return any(terms.usage.is_called(term, "accept") == granted for term in named)
 
 
 def _is_plain(statement: Statement) -> bool:
@@ -116,4 +131,5 @@ def _is_direct(condition: Condition) -> bool:
         return False
     if condition.holds:
         return not key.sentence.has("not")
-    return not any_has(key.before("not"), "accept", "deny", "request")
+    between = key.before("not")
+    return not any_has(between, "accept", "deny", "request") and not any_says(between, "of")

@@ -298,6 +298,12 @@ def test_a_word_that_nothing_accounts_for_spoils_true_figures(number, change):
         (18, "You say the cases were short."),
         (8, "No quarrel with the other 13."),
         (1, "We cannot pay the claim in full."),
+        (1, "We agree that the invoice was too high, but only down to 12.59 per case."),
+        (8, "You claimed 29 more cases than were noted."),
+        (14, "Your report was 4 days late."),
+        (22, "You were billed net of the 3.00 allowance."),
+        (6, "We have no record of a higher rate."),
+        (14, "We did not receive written notice until 4 July 2026."),
     ],
 )
 def test_a_true_sentence_that_looks_false_is_not_failed(number, sentence):
@@ -314,3 +320,42 @@ def test_a_true_sentence_that_looks_false_is_not_failed(number, sentence):
 )
 def test_a_name_or_a_negation_goes_to_the_word_that_it_belongs_to(number, true, false):
     assert altered(number, true) == "PASS" != altered(number, false)
+
+
+@pytest.mark.parametrize(
+    ("number", "true", "false"),
+    [
+        (1, "The rest is denied.", "The rest is also denied."),
+        (1, "Please repay a total of 282.00.", "Please repay a further 282.00."),
+        (1, "You owe 282.00 in total.", "You paid 12.12 in total."),
+        (1, "You paid 0.47 per case short of list.", "You paid 12.12 per case above list."),
+        (1, "Your order is dated 9 October 2025.", "Your payment is dated 9 October 2025."),
+        (1, "PN-595 sets the price.", "INV-3559023 sets the price."),
+        (1, "On 9 October 2025, list was 12.59.", "On 9 October 2025, list was 12.12."),
+        (1, "It was not the 12.12 paid but the 12.59 listed.", "List was not the 12.59 listed but the 12.12 paid."),
+        (1, "Your price, 12.12, is lower than list.", "Your price, 12.12, is higher than list."),
+        (2, "PA-4474 governs the window.", "PC-2237 governs the window."),
+        (2, "The window was amended by PA-4474.", "The window was amended by PC-2237."),
+        (2, "The window does not include the ship date.", "The window does not include 1 March 2026."),
+        (6, "TT-3.2 does not cover the 5.15 per case you took.", "TT-3.2 does not cover the 4.40 per case."),
+        (6, "TT-3.2 limits the claim to 4.40 per case.", "TT-3.2 limits the claim to 5.15 per case."),
+        (8, "The 29 cases are considered delivered.", "The 13 cases are considered delivered."),
+        (14, "You had 15 days to report.", "You had 19 days to report."),
+        (14, "It had closed before your written report.", "It had closed before delivery."),
+        (14, "The deadline for reporting was 30 June 2026.", "The deadline was 4 July 2026."),
+        (14, "Replies may be sent by mail or through the portal.", "A telephone call is sufficient."),
+        (14, "No special form is needed to reply.", "No reply was sent."),
+        (20, "Deduction OMW-D94025 on INV-3655911 was late.", "INV-3655911 was late."),
+    ],
+)
+def test_a_true_figure_or_condition_passes_only_in_its_own_role(number, true, false):
+    assert altered(number, true) == "PASS" != altered(number, false)
+
+
+def test_no_allowance_is_due_only_under_a_full_denial():
+    assert altered(2, "The allowance is not due.") == "PASS" != altered(6, "The allowance is not due.")
+
+
+def test_a_heading_is_no_part_of_a_restated_clause():
+    rule = "Your reference TRO-D79819: only cases shipped between 1 March 2026 and 1 April 2026"
+    assert altered(2, f"{rule} qualify.") == "PASS" != altered(2, f"{rule} do not qualify.")

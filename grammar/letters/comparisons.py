@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from grammar.facts import Type
 from grammar.letters.naming import Mention, Usage
-from grammar.letters.words import kind_of, negation_of
+from grammar.letters.words import COPULAS, kind_of, negation_of
 from grammar.prose.phrases import NO_WORD, Group, Word, any_has
 
 Operand = Word | int
@@ -51,15 +51,16 @@ def _follows_a_margin(word: Word) -> bool:
 
 
 def _compares(word: Word) -> bool:
-    """`On or after`, `under TT-2.1` and `after 19 days` do not."""
+    """`On or after`, `under the clause` and `after 19 days` do not."""
     elapsed = word.text == "after" and word.step(1).has("days")
     return not (word.step(-1).text == "or" or word.has("small") or elapsed)
 
 
 def _operands(word: Word, named: list[Mention], usage: Usage) -> tuple[Operand, Operand] | None:
     opener = word.clause[0]
-    relative = opener.text == "which" and opener.step(-1).has("unit", "money")
-    subject = opener.step(-1).clause[::-1] if relative else word.before()
+    previous = opener.step(-1)
+    resumes = opener.text == "which" or (opener.text in COPULAS and not previous.clause.has("not"))
+    subject = previous.clause[::-1] if resumes and previous.has("unit", "money") else word.before()
     left, right = _nearest(subject, named, usage), _nearest(word.after(), named, usage)
     for kind in ("days", "date") if word.text in _OF_TIME else ("money", "days", "count"):
         if kind in left and kind in right and left[kind] != right[kind]:

@@ -41,6 +41,11 @@ def conclusions(sentence: Group, restated: set[Word], used: set[Word]) -> Iterat
         grants = word.has("deny") == bool(negation)
         if _judges_the_claim(word, grants):
             yield Conclusion(word, grants, _extent(word, grants, negation), _object(word))
+    for word in sentence.find("payable"):
+        if word not in used and (negation := negation_of(word)) and _withholds_the_claim(word):
+            used.update([word, negation, *word.clause.find("above")])
+            if word not in restated:
+                yield Conclusion(word, False, _extent(word, False, negation), _object(word))
     for word in filter(_asks_for_all, sentence.find("request")):
         yield Conclusion(word, grants=False, extent=Extent.ALL)
 
@@ -50,6 +55,18 @@ def _negation(verb: Word) -> Word | None:
     too = next((word for word in verb.before() if word.text == "too"), None)
     following = verb.step(1)
     return negation_of(verb) or too or (following if following.has("determiner") and not following.mark else None)
+
+
+def _withholds_the_claim(verb: Word) -> bool:
+    """`The allowance is not due`, `nothing more is owed under the promotion`, `the clause does not cover it`."""
+    subject = [word for word in verb.before() if not word.has("small", "not", "filler") and word.text != "more"]
+    if verb.text == "cover":
+        return len(subject) == 1 and subject[0].has("clause")
+    if any_says(verb.after()[:2], "from", "by", "us", "back"):
+        return False
+    if not subject:
+        return any_says(verb.before(), "more", "further") and verb.sentence.has("claimable")
+    return all(word.has("claimable") for word in subject)
 
 
 def _asks_for_all(request: Word) -> bool:
@@ -63,15 +80,15 @@ def _judges_the_claim(word: Word, grants: bool) -> bool:
         return False
     if not grants:
         return True
-    of_a_notice = word.text == "valid" and word.clause.says("notice")
-    if word.has("attest") or of_a_notice or (word.has("rule") and _is_the_terms_that_act(word)):
+    in_force = word.text == "valid" and (word.clause.says("notice") or word.step(1).text in ("from", "between"))
+    if word.has("attest") or in_force or (word.has("rule") and _is_the_terms_that_act(word)):
         return any_says([*word.before()[:4], *word.after()[:3]], *_THE_CLAIM)
     attributive = word.step(-1).text in ("the", "a") and word.step(1).has("trade")
     return not attributive
 
 
 def _is_the_terms_that_act(verb: Word) -> bool:
-    """`More than PC-1 allows`, `the period allowed by TT-5.1` and `PC-1 allows 4.40`."""
+    """`More than PC-1 allows`, `the period allowed by the clause` and `PC-1 allows 4.40`."""
     reduced = verb.text.endswith("ed") and verb.step(-1).has("trade", "money", "count")
     relative = any_says(verb.before()[:4], "than", "that", "what") and not any_has(verb.after()[:2], "theirs")
     return reduced or relative or any_has(verb.after(), "money", "count")
@@ -79,6 +96,8 @@ def _is_the_terms_that_act(verb: Word) -> bool:
 
 def _extent(word: Word, grants: bool, negation: Word | None) -> Extent:
     clause = word.clause
+    if _adds_to_the_other_part(word):
+        return Extent.UNSAID
     if negation and _denies_any(word, negation):
         return Extent.ALL
     if grants and any_has(word.before()[:3] + word.after()[:3], "surplus"):
@@ -89,6 +108,13 @@ def _extent(word: Word, grants: bool, negation: Word | None) -> Extent:
             return Extent.PART
         return Extent.ALL if clause.says(*_THE_CLAIM) else Extent.UNSAID
     return Extent.PART if _is_of_a_part(word, grants) else Extent.UNSAID
+
+
+def _adds_to_the_other_part(word: Word) -> bool:
+    """`The rest is also denied` treats both parts alike."""
+    clause = word.clause
+    also = clause.says("also", "likewise", "as well", "equally") or clause[-1].text in ("too", "either")
+    return also and clause.has("partly", "money", "count")
 
 
 def _is_of_a_part(word: Word, grants: bool) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grammar.letters.naming import Mention
+from grammar.letters.naming import Mention, Usage
+from grammar.letters.subjects import said_of, subject_of
 from grammar.letters.words import negation_of
 from grammar.prose.phrases import Word, first
 
@@ -11,11 +12,11 @@ from grammar.prose.phrases import Word, first
 class Condition(NamedTuple):
     words: tuple[Word, ...]
     terms: list[int]
-    """Each term that has this name."""
+    """Each term that has this name, and may be said of the subject."""
     holds: bool
 
 
-def conditions(named: list[Mention], restated: set[Word], used: set[Word]) -> Iterator[Condition]:
+def conditions(named: list[Mention], usage: Usage, restated: set[Word], used: set[Word]) -> Iterator[Condition]:
     """Of names that overlap, the longest counts."""
     for mention in sorted(named, key=lambda mention: -len(mention.words)):
         key, negation = mention.words[-1], _negation(mention)
@@ -29,7 +30,8 @@ def conditions(named: list[Mention], restated: set[Word], used: set[Word]) -> It
         if _is_of_none(key):
             negation = first(key.after(), "not")
         used.update(filter(None, [*mention.words, negation]))
-        yield Condition(mention.words, [other.term for other in named if other.words == mention.words], not negation)
+        terms = (other.term for other in named if other.words == mention.words)
+        yield Condition(mention.words, said_of(subject_of(mention.words[0]), terms, usage), not negation)
 
 
 def _negation(mention: Mention) -> Word | None:

@@ -93,7 +93,8 @@ def _is_promised(credit: Word, words: Group, polite: bool) -> bool:
 
 
 def _offsets(words: Group, polite: bool) -> bool:
-    billed_net = words.has("id") and not words.has("future") and words.says("net")
+    of_an_invoice = words.has("id") or words.says("billed", "invoiced")
+    billed_net = of_an_invoice and not words.has("future") and words.says("net")
     if (polite or billed_net) and not words.has("next"):
         return False
     if words.has("offset") and (words.has("payout") or not words.has("supply", "date")):

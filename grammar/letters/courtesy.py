@@ -7,6 +7,10 @@ FACTS = ("money", "date", "id", "product", "clause")
 """The classes that tie a sentence to the case."""
 _POLITE = ("pleasure", "invitation", "offer")
 _SUBORDINATE = "if should so when and or which as whichever for to at in by with".split()
+_HOUSEKEEPING = ("small", "you", "name", "answer", "housekeeping")
+_BIDDINGS = "tell contact call phone write email reply respond ask send quote".split()
+_LEAVE = "may can accepted enough suffices sufficient fine needed".split()
+_OF_WHAT_HAPPENED = "was were had has have did been".split()
 _KINDNESSES = "review consider look answer reply respond explain read check listen examine".split()
 
 
@@ -17,12 +21,35 @@ def is_polite(words: Group) -> bool:
 
 def is_courtesy(words: Group) -> bool:
     """It thanks, invites or hopes, and every clause of it serves that. It states no fact and foretells no act."""
-    if words.has(*FACTS, "count", "figure", "time") or not is_polite(words):
+    if words.has(*FACTS, "count", "figure", "time"):
+        return False
+    if _says_how_to_answer(words):
+        return True
+    if not is_polite(words):
         return False
     if _hints_at_an_act(words) or any(map(_foretells, words.find("future", "until"))):
         return False
     strange = [word for word in words.find("unknown") if "unknown" in general_tags(word)]
     return len(strange) < 2 and all(map(_serves_a_courtesy, clauses_of(words)))
+
+
+def _says_how_to_answer(words: Group) -> bool:
+    """`Replies may be sent by mail` and `contact your representative`, but not `no reply was sent`."""
+    if words is not words[0].sentence or not all(word.has(*_HOUSEKEEPING) or word.text == "no" for word in words):
+        return False
+    if words.has("future", "until") or words.says(*_OF_WHAT_HAPPENED):
+        return False
+    if any(not word.precedes(2, "housekeeping") or word.precedes(1, "answer") for word in words.find("not")):
+        return False
+    if any(map(_is_of_the_claim, words)):
+        return False
+    bids = any(clause[0].text.split()[0] in _BIDDINGS for clause in clauses_of(words))
+    return bids or (words.has("answer") and words.says(*_LEAVE))
+
+
+def _is_of_the_claim(word: Word) -> bool:
+    """`The claims desk` and `your deduction reference` are not."""
+    return word.has("theirs") and word.step(1).text not in ("desk", "team", "analyst", "reference", "number")
 
 
 def _hints_at_an_act(words: Group) -> bool:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from grammar.letters.naming import TRANSPARENT, Mention, Usage
-from grammar.letters.words import COPULAS, kind_of, negation_of
+from grammar.letters.words import COPULAS, is_per_case, kind_of, negation_of
 from grammar.prose.phrases import Group, Word, first
 
 UNNAMED, FAR = 20.0, 99.0
@@ -65,7 +65,7 @@ def _figure(word: Word, named: list[Mention], usage: Usage, used: set[Word]) -> 
         return Figure(word, ranked)
     if _leads_up_to(negation, word):
         # `23.94, not the 20.84 paid` sets two figures apart. `It was not 23.94` leaves its negation unread.
-        if negation.mark or negation.step(-1).text not in COPULAS:
+        if negation.mark or negation.step(-1).text not in COPULAS or _gives_way(negation, word, nearest, named):
             used.add(negation)
         return Figure(word, ranked)
     denied = nearest is not None and ranked[0][0] < 1.5 and _denies_the_name(negation, nearest.words[0], word)
@@ -76,6 +76,20 @@ def _figure(word: Word, named: list[Mention], usage: Usage, used: set[Word]) -> 
 
 def _leads_up_to(negation: Word, value: Word) -> bool:
     return negation.at < value.at and all(word.has("small") for word in value.before() if word.at > negation.at)
+
+
+def _gives_way(negation: Word, value: Word, nearest: Mention | None, named: list[Mention]) -> bool:
+    """`It was not the 20.84 paid but 23.94`: the figure has its own name, and the subject is something else."""
+    if not nearest or nearest.words[0].at < value.at or value.step(-1).text != "the":
+        return False
+    is_the_subject = any(m.term == nearest.term and not m.name.weak and _is_subject(m, negation) for m in named)
+    later = (word for word in value.sentence.find(kind_of(value)) if word.at > value.at)
+    return not is_the_subject and any(word.clause[0].text == "but" for word in later)
+
+
+def _is_subject(mention: Mention, negation: Word) -> bool:
+    resumed = negation.step(-2).text in ("that", "it", "this")
+    return mention.words[-1].at < negation.at and not resumed
 
 
 def _denies_the_name(negation: Word, name: Word, value: Word) -> bool:
@@ -92,18 +106,13 @@ def _ranked(word: Word, named: list[Mention], usage: Usage) -> tuple[list[tuple[
     for mention in named:
         if mention.term in costs and (cost := _distance(word, mention, rivals)) < costs[mention.term]:
             costs[mention.term], best[mention.term] = cost, mention
-    if _is_per_case(word):
+    if is_per_case(word):
         costs |= dict.fromkeys(costs.keys() & usage.totals, UNNAMED)
     if kind == "date" and (edge := _edge(word)):
         # The dates of a period are its start and its end, whatever else is said of them.
         costs |= {term: -1.0 for term in costs if edge in usage.names[term]}
     ranked = sorted((cost, term) for term, cost in costs.items())
     return ranked, best.get(ranked[0][1]) if ranked else None
-
-
-def _is_per_case(value: Word) -> bool:
-    following = value.step(1).text
-    return following in ("each", "apiece") or (following in ("per", "a") and value.step(2).has("unit"))
 
 
 def _edge(day: Word) -> str:
@@ -121,7 +130,7 @@ def _distance(value: Word, mention: Mention, rivals: list[Word]) -> float:
     """How loosely the name is tied to the figure. Under 3, it is the figure's own label."""
     name, start = mention.name, mention.words[0]
     reach = _reach(value, mention)
-    hint = name.weak or (start.has("id") and len(mention.words) == 1)
+    hint = name.weak or (start.has("id") and len(mention.words) == 1) or _has_another_actor(mention)
     cost = reach + 2.5 * hint - 0.4 * (len(name.stems) - 1) - name.negated
     whole = first([value.step(2), value.step(3)], kind_of(value)) if value.step(1).text == "of" else None
     if not (whole and whole.tags):
@@ -131,6 +140,12 @@ def _distance(value: Word, mention: Mention, rivals: list[Word]) -> float:
     if is_the_verb and name.negated == bool(negation_of(mention.words[-1])):
         return 1.0
     return cost + 3 * (start.at > whole.at)
+
+
+def _has_another_actor(mention: Mention) -> bool:
+    """`The price applies` is no form of `you applied`."""
+    verb = mention.words[0]
+    return mention.name.actor == "you" and verb.text.endswith("s") and not verb.clause.has("you", "theirs", "name")
 
 
 def _reach(value: Word, mention: Mention) -> float:

@@ -68,12 +68,12 @@ def _is_dated(word: Word) -> bool:
     return word.step(1).has("date") or (word.step(1).text == "on" and word.step(2).has("date"))
 
 
-def wrong_actors(named: list[Mention]) -> Iterator[Word]:
+def wrong_actors(named: list[Mention]) -> Iterator[Mention]:
     """Each verb of a figure whose subject is `we` where the rule file says `you`, or the reverse."""
     for mention in named:
         verb, actor = mention.words[0], mention.name.actor
-        if actor and verb.clause.has("money", "date", "count") and _subject(verb) not in ("", actor):
-            yield verb
+        if actor and verb.clause.has(*KINDS) and _subject(verb) not in ("", actor):
+            yield mention
 
 
 def _subject(verb: Word) -> str:

@@ -67,12 +67,11 @@ def _is_known(word: Word, usage: Usage) -> bool:
 
 
 def _is_idle_negation(word: Word) -> bool:
-    """`Not until ...`, `no deduction is due`, `not the invoice date` and a bare `none` deny nothing that is checked."""
+    """`Not until ...`, `not the invoice date` and a bare `none` deny nothing that is checked."""
     clause, following = word.clause, word.step(1)
-    denies_a_claim = following.text in ("deduction", "allowance", "adjustment", "reduction")
-    nothing_due = denies_a_claim and clause.says("due", "applies", "owed", "arises")
-    contrast = following.text == "the" and word is meant(clause)[:2][-1]
-    return clause.has("until", "again") or nothing_due or contrast or not meant(word.after())
+    denies_a_figure = word.step(-1).text in COPULAS and word.step(2).has(*KINDS)
+    contrast = following.text == "the" and word is meant(clause)[:2][-1] and not denies_a_figure
+    return clause.has("until", "again") or contrast or not meant(word.after())
 
 
 def _is_idle_comparison(word: Word) -> bool:

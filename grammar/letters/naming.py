@@ -9,10 +9,11 @@ from grammar.facts import Type
 from grammar.letters.sayings import Saying, saying_of, sayings_in
 from grammar.letters.words import KINDS, negation_of, stem, vocabulary
 from grammar.prose.phrases import Group, Word
-from grammar.rules.syntax import Rules, Term
+from grammar.rules.syntax import Expr, Rules, Term
 
 TRANSPARENT = ("small", "unit", "day", "we", "you", "id", "clause", "name", "product")
 """Words that neither break a name nor part it from its figure."""
+_SUBJECTS = "said of:"
 _GAP = 3
 """How many other words may stand inside the name of a condition."""
 
@@ -41,12 +42,17 @@ class Usage(NamedTuple):
     names: Sequence[Sequence[str]]
     by_stem: Mapping[str, Sequence[tuple[int, int, Name]]]
     """Under each first stem: the term, the name's place among that term's names, and the name."""
+    subjects: Sequence[frozenset[str]]
+    """For each term, the stems of the nouns that it may be said of."""
     totals: frozenset[int]
     """The terms that are whole amounts, which a figure `per case` cannot be."""
     vocabulary: frozenset[str]
     topics: frozenset[str]
     """The stems that the clause itself uses."""
     sayings: Sequence[Saying]
+
+    def is_called(self, term: int, name: str) -> bool:
+        return name in self.names[term] or f"({name})" in self.names[term]
 
 
 def is_saying(term: Term) -> bool:
@@ -59,12 +65,12 @@ def usage_of(rules: Rules, clause: str, terms: tuple[tuple[Term, Type], ...]) ->
     """`terms` are those that have a value on the file in hand."""
     by_stem: dict[str, list[tuple[int, int, Name]]] = {}
     for at, (term, _) in enumerate(terms):
-        for place, name in enumerate(map(_name_of, term.names)):
+        for place, name in enumerate(map(_name_of, _names(term))):
             if name.stems:
                 by_stem.setdefault(name.stems[0], []).append((at, place, name))
     in_scope = [term for term in rules.terms if term.clause in ("", clause)]
-    names = [name for term in in_scope if not is_saying(term) for name in term.names]
-    topics = [name for term in in_scope if term.clause and not _is_misquote(term) for name in term.names]
+    names = [name for term in in_scope if not is_saying(term) for name in _names(term)]
+    topics = [name for term in in_scope if term.clause and not _is_misquote(term) for name in _names(term)]
     sayings = [saying_of(name, not _is_misquote(term)) for term in filter(is_saying, in_scope) for name in term.names]
     if heading := rules.headings.get(clause):
         names.append(heading.title)
@@ -74,15 +80,28 @@ def usage_of(rules: Rules, clause: str, terms: tuple[tuple[Term, Type], ...]) ->
         types=[type for _, type in terms],
         names=[term.names for term, _ in terms],
         by_stem=by_stem,
-        totals=frozenset(at for at, (term, _) in enumerate(terms) if is_total(term)),
+        subjects=[_subjects(term) for term, _ in terms],
+        totals=frozenset(at for at, (term, _) in enumerate(terms) if _is_total(term.value)),
         vocabulary=vocabulary(names),
         topics=vocabulary(topics),
         sayings=sayings,
     )
 
 
-def is_total(term: Term) -> bool:
-    return term.value.op == "field" and term.value.value == "amount"
+def is_amount(value: Expr) -> bool:
+    return value.op == "field" and value.value == "amount"
+
+
+def _is_total(value: Expr) -> bool:
+    return is_amount(value) or (value.op == "-" and all(map(is_amount, value.args)))
+
+
+def _names(term: Term) -> list[str]:
+    return [name for name in term.names if not name.startswith(_SUBJECTS)]
+
+
+def _subjects(term: Term) -> frozenset[str]:
+    return vocabulary(name.removeprefix(_SUBJECTS) for name in term.names if name.startswith(_SUBJECTS))
 
 
 def _is_misquote(term: Term) -> bool:
@@ -113,10 +132,16 @@ def _parts(word: Word) -> list[str]:
     return [word.text] if word.text.startswith("proof") else word.text.split()
 
 
+def _is_dated_by(opening: Group, word: Word) -> bool:
+    """`On 9 May, list was ...` reads as it would without its comma."""
+    only_a_date = len(opening) == 2 and opening[1].has("date")
+    return only_a_date and opening[1].step(1).clause is word.clause
+
+
 def _match(stems: list[tuple[str, Word]], wanted: tuple[str, ...], gap: int) -> tuple[Word, ...]:
     found = [stems[0][1]]
     for text, word in stems[1:]:
-        if len(found) == len(wanted) or word.clause is not found[0].clause:
+        if len(found) == len(wanted) or not (word.clause is found[0].clause or _is_dated_by(found[0].clause, word)):
             break
         if text == wanted[len(found)]:
             found.append(word)

@@ -38,7 +38,7 @@ def vouched_for(sentence: Group, sayings: Sequence[Saying], used: set[Word]) -> 
 
 
 def _lays_down_a_rule(run: list[Word]) -> bool:
-    """It says what counts. `TT-3.1 applies to cases outside the window` only says what the clause is about."""
+    """It says what counts. `The clause applies to cases outside the window` only says what it is about."""
     if any_says(run, "was", "were"):
         return False
     prevails = any(stem(word.text) in ("appl", "govern") and word.step(1).text in ("", "the") for word in run)
@@ -46,7 +46,7 @@ def _lays_down_a_rule(run: list[Word]) -> bool:
 
 
 def _only_concludes(run: list[Word]) -> bool:
-    """`TT-3.2 does not allow the excess`."""
+    """`The clause does not allow the excess`."""
     if any_has(run, "request") and any_has(run, "money", "partly"):
         return True
     gist = gist_of(w for w in run if not w.has("partly", "theirs", *KINDS) and w.text not in ("took", "taken"))
@@ -62,7 +62,14 @@ def _general_runs(sentence: Group) -> list[list[Word]]:
         general = not concludes and (_is_general(clause, sentence) or (general and _goes_on(clause)))
         marked.append((general, clause))
     runs = groupby(marked, key=lambda pair: pair[0])
-    return [[word for _, clause in run for word in clause] for general, run in runs if general]
+    return [_without_heading([word for _, clause in run for word in clause]) for general, run in runs if general]
+
+
+def _without_heading(run: list[Word]) -> list[Word]:
+    """`Your reference KMK-1:` is no part of what follows it."""
+    colon = next((at for at, word in enumerate(run) if word.mark == ":"), 0)
+    only_cites = all(word.has("small", "you", "we", "citing", "id") for word in run[:colon])
+    return run[colon:] if only_cites and any_has(run[:colon], "id") else run
 
 
 def _is_general(clause: Group, sentence: Group) -> bool:
@@ -72,7 +79,7 @@ def _is_general(clause: Group, sentence: Group) -> bool:
 
 
 def _cites_the_terms(clause: Group) -> bool:
-    """`TT-4.1 requires ...`, but not `beyond the days allowed by TT-5.1`, which tells what happened."""
+    """`The clause requires ...`, but not `beyond the days allowed by the clause`, which tells what happened."""
     if clause.has("rule") and clause.says("terms") and not clause.has("days"):
         return True
     for citation in clause.find("clause"):
@@ -85,7 +92,7 @@ def _cites_the_terms(clause: Group) -> bool:
 
 
 def _follows_a_citation(clause: Group, sentence: Group) -> bool:
-    """`Under TT-2.1, the price follows the order date`."""
+    """`Under the clause, the price follows the order date`."""
     if sentence[0].text not in _CITING_OPENERS or not any_has(sentence[:3], "clause"):
         return False
     particular = sentence.says("this", "these", "was", "were") or clause.has("we", "you", "count", *_PARTICULARS)
@@ -100,14 +107,16 @@ def _has_indefinite_subject(clause: Group) -> bool:
     if subject.text in ("only", "any") and subject.segment.has("accept", "rule"):
         return not subject.precedes(1, "partly")
     indefinite = subject.has("generic") or subject.text in _PLURAL_SUBJECTS
-    return indefinite and not clause.has("count", *_PARTICULARS)
+    records = [word for word in clause.find("id") if not (word.step(-1).text == "by" and word.follows(1, "rule"))]
+    return indefinite and not records and not clause.has("count", "date", "money")
 
 
 def _goes_on(clause: Group) -> bool:
     """The clause carries on the restatement before it."""
     opener = clause[0]
     aside = clause.has("clause") and len(clause) < 4
-    if aside or opener.text in ("if", "unless", "when"):
+    ends_a_period = opener.text == "and" and opener.step(-1).has("date") and opener.step(1).has("date")
+    if aside or ends_a_period or opener.text in ("if", "unless", "when"):
         return True
     joined = (opener.has("joint") and opener.text not in ("but", "so", "whereas")) or opener.text in ("be", "not")
     return joined and not clause.has("we", "you", *_PARTICULARS)

@@ -73,6 +73,9 @@ def _sense(word: Word) -> tuple[str, ...]:
         return (stem("as_delivered"),)
     if word.text == "all" and word.step(1).has("count"):
         return ()
+    if word.step(1).has("id") and word.step(-1).text == "to" and word.step(-2).has("rule"):
+        # `Applies to invoice INV-1` only brings the rule to bear on this case.
+        return ()
     picks_a_price = word.text in ("your", "any") and word.step(1).text in ("rate", "price", "figure")
     if word.text in _LOGIC or picks_a_price:
         return _stems(word.text)

@@ -1,7 +1,7 @@
 """Finds a familiar word that makes a true figure say something else: another measure, party or event."""
 
 from grammar.letters.words import KINDS, any_says, general_tags
-from grammar.prose.phrases import Word
+from grammar.prose.phrases import Word, any_has
 
 _PAYING = ("owe", "repay", "refund", "reimburse", "remit")
 _PAID_BACK = ("repaid", "refunded", "reimbursed", "returned")
@@ -16,13 +16,25 @@ def shifts_the_sense(word: Word) -> bool:
 def _changes_the_measure(word: Word, before: Word) -> bool:
     if word.has("money"):
         negative, repeated = "~" in word.mark, word.step(1).text in ("twice", "again")
-        return negative or repeated or (before.text == "by" and _is_the_size_of_a_change(word))
+        return (
+            negative
+            or repeated
+            or _is_a_second_request(word)
+            or (before.text == "by" and _is_the_size_of_a_change(word))
+        )
     if word.has("days"):
         another_kind_of_day = word.step(2).has("day") and not word.step(1).has("day")
         margin = before.text == "by" or word.step(2).text in ("late", "early", "overdue")
         return another_kind_of_day or margin
     counted = before.has("count") or (before.has("unit") and word.step(-2).has("count"))
     return counted and not word.has("small") and "other" in general_tags(word)
+
+
+def _is_a_second_request(amount: Word) -> bool:
+    """`Repay a further 441.00`."""
+    before = amount.step(-1).text
+    added = before in ("further", "additional", "extra") and amount.step(-2).text in ("a", "an")
+    return (added or before == "another") and amount.clause.has("request")
 
 
 def _is_the_size_of_a_change(amount: Word) -> bool:
@@ -43,6 +55,8 @@ def _changes_the_event(word: Word, before: Word) -> bool:
     clause = word.clause
     if before.text in ("another", "other", "different") and word.has("topic", "matched"):
         return True
+    if word.text == "some":
+        return any_has(word.after()[:3], "unit", "matched") and clause.has("date")
     if word.text == "short":
         return before.text == "as" and word.step(-2).has("accept") and not clause.has("not", "only")
     if word.text in ("again", "twice"):

@@ -15,7 +15,8 @@ from grammar.letters.labels import Label, labels, wrong_actors
 from grammar.letters.leftovers import leftovers
 from grammar.letters.naming import Mention, Usage, mentions
 from grammar.letters.restatements import Restatement, restatements, vouched_for
-from grammar.letters.words import negation_of
+from grammar.letters.roles import Role, figure_roles, record_roles
+from grammar.letters.words import KINDS, negation_of
 from grammar.prose.phrases import Group, Word
 
 
@@ -29,7 +30,8 @@ class Statement(NamedTuple):
     conditions: Sequence[Condition] = ()
     conclusions: Sequence[Conclusion] = ()
     labels: Sequence[Label] = ()
-    wrong_actors: Sequence[Word] = ()
+    roles: Sequence[Role] = ()
+    wrong_actors: Sequence[Mention] = ()
     misquotes: Sequence[Restatement] = ()
     requests: bool = False
 
@@ -37,7 +39,7 @@ class Statement(NamedTuple):
 def read_statement(sentence: Group, usage: Usage) -> Statement:
     mark_periods(sentence)
     mentioned = list(mentions(sentence, usage))
-    values = [mention for mention in mentioned if usage.types[mention.term] is not Type.TRUTH]
+    values = [mention for mention in mentioned if usage.types[mention.term] in KINDS]
     truths = [mention for mention in mentioned if usage.types[mention.term] is Type.TRUTH]
     rules = list(restatements(sentence, usage.sayings))
     restated = {word for rule in rules for word in rule.words}
@@ -45,8 +47,9 @@ def read_statement(sentence: Group, usage: Usage) -> Statement:
     used: set[Word] = set()
     stated = figures(sentence, values, usage, used)
     compared = list(comparisons(sentence, values, usage, restated, used))
-    found = list(conditions(truths, restated, used))
+    found = list(conditions(truths, usage, restated, used))
     concluded = list(conclusions(sentence, restated, used))
+    roles = [*figure_roles(sentence, usage), *record_roles(mentioned, usage, used)]
     used |= restated
     operands = {side for comparison in compared for side in (comparison.left, comparison.right)}
     labelled = list(labels(sentence, values, usage, operands, used))
@@ -62,6 +65,7 @@ def read_statement(sentence: Group, usage: Usage) -> Statement:
         conditions=found,
         conclusions=concluded,
         labels=labelled,
+        roles=roles,
         wrong_actors=list(wrong_actors(values)),
         misquotes=[rule for rule in rules if rule.true is False],
         requests=any(not negation_of(word) for word in sentence.find("request")),

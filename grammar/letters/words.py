@@ -38,6 +38,11 @@ def _kind(tags: Tags) -> str:
     return next((kind for kind in KINDS if kind in tags), "")
 
 
+def is_per_case(value: Word) -> bool:
+    following = value.step(1).text
+    return following in ("each", "apiece") or (following in ("per", "a") and value.step(2).has("unit"))
+
+
 def general_tags(word: Word) -> Tags:
     """Its classes in the lexicon for records, which knows more of everyday English."""
     entries = lexicon("records").split(word.text) if word.value is None else ()
