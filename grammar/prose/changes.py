@@ -41,7 +41,7 @@ def _by_words_before(before: list[Word], kind: str) -> int:
             continue
         if word.has("old", "not") and not word.has("new"):
             return PERHAPS_OLD if word.text in ("was", "were", "not") and distance > 2 else OLD
-        if word.has("from") and distance < 3 and kind != "date":
+        if word.has("from") and distance < 3 and kind != "date" and not word.step(1).has("date"):
             return OLD
         if word.has("replace") and word.step(1).text not in ("by", "with") and not word.has("end"):
             return OLD

@@ -261,15 +261,26 @@ def cue(value: Word, kind: str, *tags: str) -> Word:
     English puts it before the value, in a bracket just after it, or else later in the clause. Failing those, it is
     in the nearest clause of the sentence that has no such value of its own.
     """
+    if not value.sentence.has(*tags):
+        return NO_WORD
+    for place in (_cue_just_after, _cue_in_the_clause, _cue_in_another_clause):
+        if (found := place(value, kind, tags)) is not NO_WORD:
+            return found
+    return NO_WORD
+
+
+def _cue_just_after(value: Word, kind: str, tags: tuple[str, ...]) -> Word:
+    """`3 March is when it was signed` and `3 March (signed)`."""
     following = value.step(1)
-    if (
-        following.text in ("is", "was")
-        and value.step(2).text in ("when", "just", "only")
-        and (named := first(value.segment[value.segment.index(value) + 1 :], kind, *tags)).has(*tags)
-    ):
-        return named
-    if "(" in following.mark and not following.clause.has(kind) and following.clause.has(*tags):
-        return first(following.clause, *tags)
+    if following.text in ("is", "was") and value.step(2).text in ("when", "just", "only"):
+        named = first(value.segment[value.segment.index(value) + 1 :], kind, *tags)
+        if named.has(*tags):
+            return named
+    return first(following.clause, *tags) if "(" in following.mark and not following.clause.has(kind) else NO_WORD
+
+
+def _cue_in_the_clause(value: Word, kind: str, tags: tuple[str, ...]) -> Word:
+    """In `3 March sent 5 March signed`, each label follows its value."""
     values = value.clause.find(kind)
     labels_follow = (
         len(values) > 1
@@ -277,9 +288,10 @@ def cue(value: Word, kind: str, *tags: str) -> Word:
         and any_has(values[-1].after(), *tags)
         and any_has(values[0].after(kind)[:1], *tags)
     )
-    found = first([*value.before(kind), *value.after(kind)] if not labels_follow else value.after(kind), *tags)
-    if found is not NO_WORD:
-        return found
+    return first(value.after(kind) if labels_follow else [*value.before(kind), *value.after(kind)], *tags)
+
+
+def _cue_in_another_clause(value: Word, kind: str, tags: tuple[str, ...]) -> Word:
     for group in (value.segment, value.sentence):
         position = value.at - group[0].at
         for side in (group[:position][::-1], group[position + 1 :]):

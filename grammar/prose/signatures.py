@@ -123,7 +123,8 @@ def completes(word: Word) -> bool:
     if word.follows(1, "determiner") and word.precedes(2, "unsigned"):
         return True
     if word.has("finish"):
-        return clause.has("sign") and (clause.has("date") or word.mark == ":")
+        by_both = clause.has("parties") and clause.has("date")
+        return by_both or (clause.has("sign") and (clause.has("date") or word.mark == ":"))
     if _speaks_of_one(clause):
         return False
     if clause.has("parties"):

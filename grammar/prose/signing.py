@@ -4,7 +4,7 @@ from datetime import date
 
 from grammar.facts import Open, one_of
 from grammar.prose.doubt import Doubt, unexplained, use
-from grammar.prose.phrases import NO_WORD, Word, any_has, cue
+from grammar.prose.phrases import NO_WORD, Word, any_has, cue, meant
 from grammar.prose.signatures import SIDES, STATUS, about_the_date, affirmed, completes, counts_against, is_one, signers
 
 _MAY_BE_ADDED = "the signature that was lacking may have been added"
@@ -94,7 +94,7 @@ def _only_at_first(lack: Word) -> bool:
 
 
 def _signed_on(words: list[Word], dates: list[Word], signings: list[Word]) -> date | Open:
-    cues = {day: cue(day, "date", *STATUS, "finish") for day in dates}
+    cues = {day: _status_on(day) for day in dates}
     signed = [day for day in dates if _dates_a_signature(day, cues[day], signings)]
     use(word for word in words if word.has("disregard") and word.precedes(2, "date") and word.sentence.has("filed"))
     dated = any(day.sentence is word.sentence or day.at > signings[-1].at for day in signed for word in signings)
@@ -111,6 +111,14 @@ def _signed_on(words: list[Word], dates: list[Word], signings: list[Word]) -> da
     return one_of(
         "which date is that of the last signature is unclear", latest, *_rivals(latest, signed, cues, signings)
     )
+
+
+def _status_on(day: Word) -> Word:
+    """In `On 5 March, they signed what we sent on 3 March`, the opening date is that of the first verb."""
+    cued = cue(day, "date", *STATUS, "finish")
+    opens = day.clause is day.sentence[0].clause and meant(day.clause) == [day]
+    verbs = day.step(1).clause.find(*STATUS, "finish")
+    return verbs[0] if cued is NO_WORD and opens and len(verbs) > len(day.step(1).clause.find("date")) else cued
 
 
 def _dates_a_signature(day: Word, cued: Word, signings: list[Word]) -> bool:
@@ -148,7 +156,8 @@ def _rivals(latest: date, signed: list[Word], cues: dict[Word, Word], signings: 
     dateless = [word.sentence for word in signings if not any(day.clause is word.clause for day in signed)]
     rivals = []
     for day, cued in cues.items():
-        ungoverned = cued is NO_WORD and day.clause.has(*SIDES, "sign")
+        bare = meant(day.clause) == [day] and day.sentence.has("sign")
+        ungoverned = cued is NO_WORD and (bare or day.clause.has(*SIDES, "sign"))
         shared = not cued.has("filed") and any(day.sentence is sentence for sentence in dateless)
         if day.value > latest and (ungoverned or shared):
             rivals.append(day.value)
