@@ -12,6 +12,8 @@ from solver.terms import BLANKS, Node, Term, Variable, nodes, or_, substitute, v
 
 Compiled = Callable[[Case], tuple[Any, ...]]
 _INFIX = {"and": "and", "or": "or", "=": "==", "<": "<", "<=": "<=", "+": "+", "-": "-", "*": "*", "div": "//"}
+_UNLESS_OPEN = {"Int": "(+{})", "Text": "({} + '')", "Bool": "({} | False)"}
+"""Each leaves a value as it is, and fails on an `Open` at less cost than a test."""
 _DEEPEST_INLINE = 40
 _ABSENT = {
     kind: type(kind, (), {"id": ""} | {n: date.min if c.type == Type.DATE else 0 for n, c in SCHEMA[kind].items()})
@@ -24,6 +26,9 @@ class NeedsZ3(Exception):
 
     def __init__(self, fact: tuple[str, int, str] = ("", 0, ""), choices: Sequence[Value | None] = ()) -> None:
         self.fact, self.choices = fact, choices
+
+
+UNFIT = (NeedsZ3, TypeError, AttributeError)
 
 
 def blank(variable: Variable) -> Term:
@@ -44,8 +49,8 @@ class Bundle:
         return compiled(self.terms, or_(*(self._searches[name].tied for name in picks)))
 
 
-def compiled(terms: Sequence[Term], tied: Term, padded: bool = True) -> Compiled:
-    """Unless `padded`, each record that the terms mention must be on the file.
+def compiled(terms: Sequence[Term], tied: Term, fitted: bool = False) -> Compiled:
+    """A `fitted` function needs each record that the terms mention, and may raise any of `UNFIT` at an open fact.
 
     Only names from the facts model and the `repr` of constants enter its source.
     """
@@ -60,7 +65,7 @@ def compiled(terms: Sequence[Term], tied: Term, padded: bool = True) -> Compiled
 
     for node, uses in nodes([*terms, tied]).items():
         if isinstance(node, Variable):
-            text = _load(node, head, padded)
+            text = _load(node, head, fitted)
         else:
             text = _apply(node.op, [text_of(arg) for arg in node.args])
             depth[node] = 1 + max(depth.get(arg, 0) for arg in node.args)
@@ -94,28 +99,33 @@ def _apply(op: str, args: list[str]) -> str:
     return f"(not {args[0]})" if op == "not" else f"({f' {_INFIX[op]} '.join(args)})"
 
 
-def _load(variable: Variable, head: dict[str, str], padded: bool) -> str:
+def _load(variable: Variable, head: dict[str, str], fitted: bool) -> str:
     """The expression for `variable`. The names that it uses are added to `head`."""
     role, kind, position, field = variable.origin
     head[kind] = f"case.{kind}" + ".inputs" * (kind == "terms")
     record = f"{kind}{position}" if kind in LISTS else kind
-    if kind in LISTS:
-        head |= {f"n_{kind}": f"len({kind})"} if padded else {}
-        head[record] = f"{kind}[{position}]" + f" if n_{kind} > {position} else absent[{kind!r}]" * padded
+    if kind in LISTS and fitted:
+        head[record] = f"{kind}[{position}]"
+    elif kind in LISTS:
+        head[f"n_{kind}"] = f"len({kind})"
+        head[record] = f"{kind}[{position}] if n_{kind} > {position} else absent[{kind!r}]"
     if role == "present":
         return f"(n_{kind} > {position})"
     if field == "id":
         return "case.terms.id" if kind == "terms" else f"{record}.id"
     stored = f"terms[{field!r}]" if kind == "terms" else f"{record}.{field}"
-    text = f"(read(v, {(kind, position, field)}) if type(v := {stored}) is Open else v)"
+    known = f"(read(v, {(kind, position, field)}) if type(v := {stored}) is Open else v)"
     if kind == "terms":
-        return f"(v if type(v := {stored}) is int else number({text}))"
-    column = SCHEMA[kind][field]
+        return f"(v if type(v := {stored}) is int else number({known}))"
     if role == "has":
-        return f"({text} is not None)"
-    if column.optional:
-        text = f"({text} or {'epoch' if column.type == Type.DATE else repr(BLANKS[variable.sort])})"
-    return f"{text}.toordinal()" if column.type == Type.DATE else text
+        return f"({stored} is not None and {known} is not None)"
+    type, optional, _ = SCHEMA[kind][field]
+    text = stored if fitted else known
+    if optional:
+        text = f"({text} or {'epoch' if type == Type.DATE else repr(BLANKS[variable.sort])})"
+    if type == Type.DATE:
+        return f"{text}.toordinal()"
+    return _UNLESS_OPEN[variable.sort].format(text) if fitted else text
 
 
 def _read(unknown: Open, fact: tuple[str, int, str]) -> Any:

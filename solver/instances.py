@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from grammar.facts import LISTS, Case
-from solver.compiled import NeedsZ3, compiled
+from solver.compiled import UNFIT, NeedsZ3, compiled
 from solver.judge import Instance
 from solver.model import Logic, Model
 from solver.prover import UNKNOWN
@@ -35,16 +35,24 @@ class Track:
 
         tied, *terms = substitute([self._model.tied, *summary.figures, *summary.choices], fitted)
         self._figures = len(summary.figures)
-        varying = (term for term in terms[self._figures :] if isinstance(term, Node))
-        self._function = compiled([*terms[: self._figures], *varying], tied, padded=counts is None)
+        varying = dict.fromkeys(term for term in terms[self._figures :] if isinstance(term, Node))
+        self._function = compiled([*terms[: self._figures], *varying], tied, fitted=bool(counts))
         self._courses: dict[tuple[Any, ...], Course] = {}
+        self._padded: Track | None = None
+
+    def fitted(self, counts: dict[str, int]) -> "Track":
+        track = Track(self.general, self.summary, counts)
+        track._padded = self
+        return track
 
     def rule(self, case: Case) -> Ruling | None:
         """A ruling that the shape's proof covers, or one with no row. None if the case needs a proof of its own."""
         judge = Instance(self._model, case)
         try:
             values = self._function(case)
-        except NeedsZ3:
+        except UNFIT:
+            if self._padded:
+                return self._padded.rule(case)
             if not (agreed := self._agreed(case, MOST_READINGS)):
                 return self._with_z3(judge)
             values = agreed
@@ -113,7 +121,7 @@ class Shapes:
             self._padded[shape] = Track(General(model), Summary(model))
         track, outline = self._padded[shape], (type, *lengths)
         if self._count(outline) > WORTH_FITTING:
-            track = self._fitted[outline] = Track(track.general, track.summary, counts)
+            track = self._fitted[outline] = track.fitted(counts)
         return track
 
     def _count(self, kind: object) -> int:

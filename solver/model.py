@@ -109,7 +109,7 @@ class Model:
 
     @cached_property
     def amount(self) -> Term:
-        return self.by_row(lambda index: self.steps[index].amount.value)
+        return first_of([(fires, self.steps[index].amount.value) for index, fires in self._denying.items()], 0)
 
     @cached_property
     def route(self) -> Term:
