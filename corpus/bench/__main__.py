@@ -1,95 +1,23 @@
 """Prints the tables of docs/speed.md. Name parts to run only those; `scale` runs only when it is named."""
 
+import compileall
 import os
 import statistics
 import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
 from urllib.parse import urlencode
 from urllib.request import urlopen
 
 import ctt
-from corpus import rulebook
-from corpus.bench import peers
-from corpus.build import build, drawn
+from corpus.bench.clock import CTT, SEED, Row, command, exam, median_ms, timed
+from corpus.bench.large import large
+from corpus.bench.race import against_peers
 from corpus.evaluate import table
-from corpus.ready import facts_of
 from corpus.score import read_key
-from corpus.wording import BANKS
-from grammar.prose.lexicon import lexicon
-
-Returned = TypeVar("Returned")
-Row = tuple[str, str]
-ALL_BANKS, SEED = sorted(BANKS.glob("*.toml")), 2027
-CTT = [sys.executable, "-m", "ctt"]
-
-
-def timed(work: Callable[[], Returned]) -> tuple[float, Returned]:
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
-
-
-def median_ms(work: Callable[[Any], object], inputs: Iterable[Any]) -> str:
-    return f"{1000 * statistics.median(timed(lambda: work(each))[0] for each in inputs):.0f} ms"  # noqa: B023
-
-
-def command(*arguments: object) -> tuple[float, float]:
-    """Seconds, and the peak megabytes of its largest process.
-
-    A child starts with its parent's peak, so a small go-between does the measuring.
-    """
-    measure = (
-        "import resource, subprocess, sys, time; start = time.perf_counter();"
-        "done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, done.returncode)"
-    )
-    seconds, peak, status = subprocess.check_output([sys.executable, "-c", measure, *CTT, *map(str, arguments)]).split()
-    if int(status) not in (0, 1, 3):
-        raise SystemExit(f"ctt {arguments} ended with status {int(status)}")
-    return float(seconds), int(peak) / 1024
-
-
-def exam(scratch: Path, count: int) -> Path:
-    if not (folder := scratch / str(count)).exists():
-        build(folder, ALL_BANKS, count, SEED)
-    return folder
-
-
-def against_peers(scratch: Path) -> Iterator[Row]:
-    cases = [case for case, _ in drawn(ALL_BANKS, SEED, range(1, 2001)) if len(rulebook.completions(case)) == 1]
-    flat, ready, checker = [*map(peers.flat, cases)], [*map(facts_of, cases)], ctt.Checker()
-    zen = peers.zen_engine()
-    engines: dict[str, Callable[[], list[peers.Result]]] = {
-        "plain Python": lambda: [*map(peers.plain_python, cases)],
-        "zen-engine": lambda: [*map(zen, flat)],
-        "ctt": lambda: [
-            (d.hold_reason if d.amount is None else d.clause, d.amount or 0) for d in checker.decide_facts(ready)
-        ],
-        "cedarpy": lambda: peers.cedar(flat),
-        "naive Z3": lambda: [*map(peers.naive_z3, cases, flat)],
-    }
-    first = {name: timed(run) for name, run in engines.items()}
-    if disagree := [name for name, (_, results) in first.items() if results != first["plain Python"][1]]:
-        raise SystemExit(f"these disagree with the rulebook: {disagree}")
-    each = {name: min(timed(run)[0] for _ in range(2)) / len(cases) for name, run in engines.items()}
-    for name, seconds in each.items():
-        yield f"From facts: {name}", f"{seconds * 1e6:,.0f} µs, {each['zen-engine'] / seconds:.2g} × zen-engine's speed"
-    yield "From facts: ctt, first pass, proving each shape", f"{first['ctt'][0] / len(cases) * 1e6:,.0f} µs"
-    folder = exam(scratch, 10_000)
-    one, two = (
-        command("audit", folder / "cases", "--register", folder / "denials.csv", "--jobs", n)[0] for n in (1, 2)
-    )
-    yield "Audit from text, one core, a file", f"{one / 10:.2f} ms, {each['naive Z3'] * 10_000 / one:.1f} × naive Z3"
-    yield "The same on two cores", f"{one / two:.2f} × one core"
-    forget = lexicon("records").split.cache_clear
-    cold, _ = timed(lambda: [forget() for _ in ctt.audit([folder / "cases"], folder / "denials.csv")])
-    yield "On one core, emptying the phrase cache after each file", f"{cold / 10:.2f} ms"
 
 
 def single(scratch: Path) -> Iterator[Row]:
@@ -100,6 +28,14 @@ def single(scratch: Path) -> Iterator[Row]:
     yield "`decide`, warm", median_ms(checker.decide, files)
     yield "`explain`, warm", median_ms(checker.explain, files)
     yield "`verify`, warm", median_ms(lambda pair: checker.verify(*pair), letters)
+    cases = exam(scratch, 10_000) / "cases"
+    for name, *more in (("decide", "--json"), ("audit", "--register", cases.with_name("letters.csv"))):
+        what = "`ctt decide`, with letters" if name == "decide" else "`ctt audit` of a register of letters"
+        yield f"{what}: 10,000 files, one core", f"{command(name, cases, *more, '--jobs', 1)[0] / 10:.2f} ms a file"
+    yield (
+        "`ctt export`: 10,000 files",
+        f"{command('export', cases, '--out', scratch / 'book.xlsx')[0] / 10:.2f} ms a file",
+    )
     changed = scratch / "changed.ctt"
     changed.write_text(checker.policy.source.replace("age > deduction_window\n", "age >= deduction_window\n", 1))
     yield "`ctt policy check`", f"{command('policy', 'check')[0]:.1f} s"
@@ -151,8 +87,11 @@ def scale(scratch: Path) -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    parts = {"peers": against_peers, "single": single, "desk": desk, "scale": scale}
+    parts = {"peers": against_peers, "single": single, "large": large, "desk": desk, "scale": scale}
     print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores, seed {SEED}")
+    # Installing a package compiles it, but an editable one may not have been.
+    for package in ("ctt", "grammar", "solver"):
+        compileall.compile_dir(package, quiet=1)
     with TemporaryDirectory() as scratch:
-        names = sys.argv[1:] or ["peers", "single", "desk"]
+        names = sys.argv[1:] or ["peers", "single", "large", "desk"]
         table(["work", "result"], (row for name in names for row in parts[name](Path(scratch))))

@@ -60,7 +60,8 @@ def plain_python(case: Case) -> Result:
     return outcome.hold_reason if outcome.amount is None else outcome.clause, outcome.amount or 0
 
 
-def zen_engine() -> Callable[[Facts], Result]:
+def zen_engine() -> Callable[[str], Result]:
+    """It is fastest given JSON text, one case at a time."""
     rules = [
         {"_id": str(at), "if": tests.replace(", ", " and "), "why": json.dumps(why), "amount": amount or "0"}
         for at, (why, tests, amount) in enumerate(STEPS)
@@ -75,7 +76,7 @@ def zen_engine() -> Callable[[Facts], Result]:
     loader: Any = {"type": "static", "content": {"terms": {"nodes": nodes, "edges": edges}}}
     engine = zen.ZenEngine({"loader": loader})
 
-    def decide(facts: Facts) -> Result:
+    def decide(facts: str) -> Result:
         result: Any = engine.evaluate("terms", facts)["result"]
         return result["why"], result["amount"]
 

@@ -1,0 +1,90 @@
+"""Runs ctt and its peers on the same cases, having checked that they agree."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+import ctt
+from corpus import rulebook
+from corpus.bench import peers
+from corpus.bench.clock import ALL_BANKS, SEED, Row, command, exam, timed
+from corpus.build import drawn
+from corpus.ready import facts_of
+from corpus.records import Case
+from grammar.prose.lexicon import lexicon
+from solver.instances import WORTH_FITTING
+
+ROUNDS = 3
+
+
+class Engine(NamedTuple):
+    prepare: Callable[[Case], Any]
+    """Puts a case in the form that the engine takes. This is not timed."""
+    decide: Callable[[list[Any]], list[peers.Result]]
+
+    def run(self, cases: Sequence[Case]) -> tuple[float, list[peers.Result]]:
+        return timed(partial(self.decide, [*map(self.prepare, cases)]))
+
+    def seconds(self, cases: Sequence[Case], at_once: int) -> float:
+        """For one case, where `at_once` are prepared and then decided."""
+        return sum(self.run(cases[at : at + at_once])[0] for at in range(0, len(cases), at_once)) / len(cases)
+
+
+def _engines() -> dict[str, Engine]:
+    checker, zen = ctt.Checker(), peers.zen_engine()
+
+    def ours(cases: list[ctt.Case]) -> list[peers.Result]:
+        return [(d.hold_reason if d.amount is None else d.clause, d.amount or 0) for d in checker.decide_facts(cases)]
+
+    return {
+        "plain Python": Engine(lambda case: case, lambda cases: [*map(peers.plain_python, cases)]),
+        "ctt": Engine(facts_of, ours),
+        "zen-engine": Engine(lambda case: json.dumps(peers.flat(case)), lambda texts: [*map(zen, texts)]),
+        "zen-engine, selecting its records too": Engine(
+            lambda case: case, lambda cases: [zen(json.dumps(peers.flat(case))) for case in cases]
+        ),
+        "cedarpy": Engine(peers.flat, peers.cedar),
+        "naive Z3": Engine(lambda case: (case, peers.flat(case)), lambda pairs: [peers.naive_z3(*p) for p in pairs]),
+    }
+
+
+def against_peers(scratch: Path) -> Iterator[Row]:
+    cases = [case for case, _ in drawn(ALL_BANKS, SEED, range(1, 2001)) if len(rulebook.completions(case)) == 1]
+    engines = _engines()
+    first = {name: engine.run(cases) for name, engine in engines.items()}
+    if disagree := [name for name, (_, results) in first.items() if results != first["plain Python"][1]]:
+        raise SystemExit(f"these disagree with the rulebook: {disagree}")
+    yield "From facts: ctt's first pass, proving each shape", f"{first['ctt'][0] / len(cases) * 1e6:,.0f} µs"
+    ready = [*map(facts_of, cases)] * WORTH_FITTING
+    seconds, results = timed(partial(engines["ctt"].decide, ready))
+    if results != first["ctt"][1] * WORTH_FITTING:
+        raise SystemExit("ctt's fitted functions disagree with the rulebook")
+    yield f"From facts: its next {WORTH_FITTING} passes, compiling", f"{seconds / len(ready) * 1e6:.1f} µs"
+    for at_once in (len(cases), 100):
+        rounds = [{name: engine.seconds(cases, at_once) for name, engine in engines.items()} for _ in range(ROUNDS)]
+        best = {name: min(each[name] for each in rounds) for name in engines}
+        for name, seconds in best.items():
+            ratio = best["zen-engine"] / seconds
+            yield f"From facts, {at_once:,} at once: {name}", f"{seconds * 1e6:,.1f} µs, {ratio:.3g} × zen-engine"
+    yield from _from_text(exam(scratch, 10_000), best["naive Z3"])
+
+
+def _from_text(folder: Path, naive: float) -> Iterator[Row]:
+    cases, register = folder / "cases", folder / "denials.csv"
+    one, two = (
+        min(command("audit", cases, "--register", register, "--jobs", jobs)[0] for _ in range(ROUNDS))
+        for jobs in (1, 2)
+    )
+    yield "`ctt audit`, one core, a file", f"{one / 10:.2f} ms, {naive * 10_000 / one:.1f} × naive Z3"
+    yield "The same on two cores", f"{one / two:.2f} × one core"
+
+    def audit() -> str:
+        return f"{timed(lambda: sum(1 for _ in ctt.audit([cases], register)))[0] / 10:.2f} ms"
+
+    yield "`ctt.audit` from Python, a file", audit()
+    words = lexicon("records")
+    with patch.object(words, "split", words.split.__wrapped__):
+        yield "The same with no cache of phrases", audit()
