@@ -57,6 +57,8 @@ class Search(NamedTuple):
     needs: tuple[tuple[Place, Term], ...]
     rivals: Options = ()
     tied: Term = False
+    passing: tuple[Place, ...] = ()
+    """The records that may pass its filter. To this search, any other might as well be absent."""
 
 
 @dataclass
@@ -266,7 +268,8 @@ class Encoder:
         needs = tuple(
             (slot.place, and_(reached, term)) for slot, term in zip(slots, needed, strict=True) if term is not False
         )
-        self.searches[name] = self._trace.searches[name] = search._replace(needs=needs)
+        passing = tuple(slot.place for slot, term in zip(slots, passes, strict=True) if term is not False)
+        self.searches[name] = self._trace.searches[name] = search._replace(needs=needs, passing=passing)
         return meaning
 
     def _test(self, expr: Expr, slot: Slot, scope: Scope) -> tuple[Term, Term, Term]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from grammar.facts import LISTS, Case, Open, Type, Value
@@ -11,7 +12,7 @@ from solver import proof
 from solver.decide import decide
 from solver.judge import Judge, decoded
 from solver.model import Logic, Model, Step
-from solver.premises import Fact, Premises, constant, constraint, fact_of
+from solver.premises import Fact, Premises, constant, constraint, fact_of, known
 from solver.prover import Premise, Prover
 from solver.ruling import Ruling
 from solver.sentences import say, text_of
@@ -58,7 +59,7 @@ class _Loose:
 
     def values(self, terms: Sequence[Term]) -> Sequence[Term]:
         """What `terms` come to in one reading of the file."""
-        return Prover(self._premises, Substitution(self._premises.value)).check(want=terms).values
+        return Prover(self._premises, Substitution(partial(known, self.case))).check(want=terms).values
 
     def core(self, claim: Term) -> list[Fact] | None:
         facts = self.facts([claim])
@@ -117,7 +118,7 @@ def barred(judge: Judge, places: Sequence[Place] | None = None) -> dict[Place, s
         places = [place for place in judge.model.places if place[1] < len(judge.case.of_kind(place[0]))]
     if not (places := [place for place in places if judge.model.bans(place)]):
         return {}
-    judge = judge.alone()
+    judge = judge.concrete()
     model = judge.model
     bundle = model.bundle(("forbidden", *places), lambda: map(model.forbidden, places))
     found: dict[Place, str | None] = {}

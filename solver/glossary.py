@@ -13,7 +13,7 @@ from solver.proof import Entailment
 from solver.prover import UNKNOWN
 from solver.ruling import Ruling
 from solver.terms import Term, eq, not_, variables
-from solver.world import Place
+from solver.world import Place, shape_of
 
 
 class Meant(NamedTuple):
@@ -47,9 +47,9 @@ def deadline(judge: Judge) -> date | None:
 
 def sources(judge: Judge, meant: Meant) -> list[Source]:
     """Where the file gives the value, if it stands there as written."""
-    facts = (fact_of(variable) for variable in variables([judge.model.meaning(meant.term.value).value]))
-    real = [fact for fact in facts if fact and fact.position < len(judge.case.of_kind(fact.kind))]
-    return [fact.record(judge.case).source_of(fact.field) for fact in real if _is(judge, fact, meant)]
+    model = judge.model.logic.model(shape_of(judge.case))
+    facts = (fact_of(variable) for variable in variables([model.meaning(meant.term.value).value]))
+    return [fact.record(judge.case).source_of(fact.field) for fact in facts if fact and _is(judge, fact, meant)]
 
 
 def _is(judge: Judge, fact: Fact, meant: Meant) -> bool:

@@ -6,18 +6,20 @@ from typing import Any
 
 from grammar.facts import LISTS, Case
 from solver.compiled import UNFIT, NeedsZ3, compiled
-from solver.judge import Instance
+from solver.judge import Concrete, Instance, Judge
 from solver.model import Logic, Model
 from solver.prover import UNKNOWN
 from solver.ruling import Course, Ruling, Summary
 from solver.shapes import General
-from solver.terms import Node, Term, Variable, substitute
+from solver.terms import Node, Term, Variable, not_, or_, substitute
 from solver.world import Shape
 
 CAPACITIES = [4] * 5 + [8] * 4 + [16] * 8 + [32] * 16
 """For each length of list, how many records its shape allows."""
 WORTH_PROVING = 3
 """The first cases of a shape go to Z3 one by one, which is cheaper if no more follow."""
+WORTH_A_LARGER_SHAPE = 100
+"""Until this many cases have needed one, each is an instance of the shape of the few records that matter to it."""
 WORTH_FITTING = 100
 """After this many cases with the same lengths of list, they get a function of their own."""
 MOST_READINGS = 16
@@ -60,7 +62,7 @@ class Track:
         if course := self._courses.get(choices):
             return course.ruling(judge, values)
         course = self.summary.course(judge, judge.values(self._model.bundle("summary", lambda: self.summary.terms)))
-        if not self._covered(course):
+        if not self.covers(course):
             return None
         self._courses[choices] = course
         return course.ruling(judge, values)
@@ -77,16 +79,13 @@ class Track:
             return results.pop() if len(results) == 1 else None
 
     def _with_z3(self, judge: Instance) -> Ruling | None:
-        """If no reading of the file has a tie, and all cite the same records, each is an instance."""
-        tied, *values = judge.prover.settled([self._model.tied, *self.summary.terms])
+        values = judge.prover.settled(self.summary.terms)
         course = self.summary.course(judge, values)
-        if course.row:
-            alike = tied is False and UNKNOWN not in judge.prover.settled([*self._model.rests_on.values()])
-            if not (alike and self._covered(course)):
-                return None
+        if course.row and not (_is_an_instance(judge) and self.covers(course)):
+            return None
         return course.ruling(judge, values)
 
-    def _covered(self, course: Course) -> bool:
+    def covers(self, course: Course) -> bool:
         return all(map(self.general.holds, course.rows))
 
 
@@ -106,24 +105,50 @@ class Shapes:
             case.deduction.type, len(case.lines), len(case.deliveries), len(case.promotions), len(case.amendments),
             len(case.notices), len(case.log), len(case.citations),
         )  # fmt: skip
-        track = self._fitted.get(outline) or self._track(outline[0], outline[1:])
-        return track.rule(case) if track else None
+        if track := self._fitted.get(outline):
+            return track.rule(case)
+        type, *lengths = outline
+        if type not in self._logic.rules.types or not case.lines:
+            return None
+        small = max(lengths) <= CAPACITIES[0]
+        if track := self._track(type, lengths, WORTH_PROVING if small else WORTH_A_LARGER_SHAPE):
+            if self._count(outline) > WORTH_FITTING:
+                self._fitted[outline] = track.fitted(dict(zip(LISTS, lengths, strict=True)))
+            return track.rule(case)
+        return None if small else self._by_what_matters(type, case)
 
-    def _track(self, type: str, lengths: Sequence[int]) -> Track | None:
-        counts = dict(zip(LISTS, lengths, strict=True))
-        if type not in self._logic.rules.types or not counts["lines"] or max(lengths) >= len(CAPACITIES):
+    def _by_what_matters(self, type: str, case: Case) -> Ruling | None:
+        """A record that passes no search's filter changes no term, so the shape of the others covers the case."""
+        judge = Concrete(self._logic, case)
+        model, summary = judge.model, Summary(judge.model)
+        values = judge.prover.settled(summary.terms)
+        course = summary.course(judge, values)
+        if not course.row or not _is_an_instance(judge):
+            return None
+        if course.denies:
+            matter = Counter(kind for kind, _ in {p for s in model.encoder.searches.values() for p in s.passing})
+            track = self._track(type, [matter[kind] for kind in LISTS], WORTH_PROVING)
+            if not (
+                track and track.covers(course) and judge.prover.proves(not_(or_(*map(model.forbidden, course.cited))))
+            ):
+                return None
+        return course.ruling(judge, values)
+
+    def _track(self, type: str, lengths: Sequence[int], worth: int) -> Track | None:
+        if max(lengths) >= len(CAPACITIES):
             return None
         shape = Shape(type, tuple([CAPACITIES[length] for length in lengths]), True)
-        if shape not in self._padded:
-            if self._count(shape) <= WORTH_PROVING:
-                return None
+        if shape not in self._padded and self._count(shape) > worth:
             model = Model(self._logic, shape)
             self._padded[shape] = Track(General(model), Summary(model))
-        track, outline = self._padded[shape], (type, *lengths)
-        if self._count(outline) > WORTH_FITTING:
-            track = self._fitted[outline] = track.fitted(counts)
-        return track
+        return self._padded.get(shape)
 
     def _count(self, kind: object) -> int:
         self._seen[kind] += 1
         return self._seen[kind]
+
+
+def _is_an_instance(judge: Judge) -> bool:
+    """Each reading of the file is one if none has a tie, and all rest on the same records."""
+    tied, *used = judge.prover.settled([judge.model.tied, *judge.model.rests_on.values()])
+    return tied is False and UNKNOWN not in used

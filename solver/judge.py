@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from grammar.facts import Case
 from grammar.rules.sorts import Sort
 from solver.compiled import Bundle, NeedsZ3
 from solver.model import Logic, Model
-from solver.premises import Premises
+from solver.premises import Premises, known
 from solver.prover import Prover
 from solver.terms import Node, Substitution
-from solver.world import Place, shape_of
+from solver.world import Place, World, shape_of
 
 
 class Judge:
@@ -29,7 +29,7 @@ class Judge:
     @cached_property
     def fold(self) -> Substitution:
         """Puts what was read in place of its variables."""
-        return Substitution(self.premises.value)
+        return Substitution(partial(known, self.case))
 
     @cached_property
     def prover(self) -> Prover:
@@ -41,9 +41,9 @@ class Judge:
         """Z3 sees the whole of each rule and fact, as a proof must."""
         return Prover(self.premises)
 
-    def alone(self) -> "Judge":
-        """A judge whose model is encoded for this case alone. A rule that pairs records skips most pairs there."""
-        return _Alone(self)
+    def concrete(self) -> "Judge":
+        """The judge for a rule that pairs records, of which a concrete model skips most."""
+        return Concrete(self.model.logic, self.case)
 
     def evident(self, bundle: Bundle) -> Sequence[Any] | None:
         """The value of each term, unless finding one would take Z3."""
@@ -60,10 +60,19 @@ class Judge:
         return id
 
 
-class _Alone(Judge):
-    def __init__(self, judge: Judge) -> None:
-        self.case, self.premises = judge.case, judge.premises
-        self.model = Model(judge.model.logic, judge.model.shape, judge.premises.value)
+class Concrete(Judge):
+    """Its model is encoded for this one case, with what was read in place of variables."""
+
+    def __init__(self, logic: Logic, case: Case) -> None:
+        self.case = case
+        self.model = Model(logic, shape_of(case), partial(known, case))
+
+    @cached_property
+    def premises(self) -> Premises:
+        return Premises(World(self.model.world.schema, self.model.shape), self.case)
+
+    def concrete(self) -> Judge:
+        return self
 
 
 class Instance(Judge):
@@ -72,7 +81,7 @@ class Instance(Judge):
     def __init__(self, model: Model, case: Case) -> None:
         self.case, self.model = case, model
 
-    def alone(self) -> Judge:
+    def concrete(self) -> Judge:
         return self
 
     def evident(self, bundle: Bundle) -> Sequence[Any] | None:

@@ -60,22 +60,23 @@ def constraint(world: World, fact: Fact, value: Value | Open | None) -> Term:
     return and_(has if value.stated else True, le(low, term), le(term, high))
 
 
+def known(case: Case, variable: Variable) -> Term:
+    """What was read for `variable`, or the variable itself if that is open."""
+    role, kind, position, field = variable.origin
+    count = len(case.of_kind(kind)) if role in ("present", "value", "has") else 0
+    if role == "present":
+        return position < count
+    if not 0 <= position < count or isinstance(value := Fact(kind, position, field).value(case), Open):
+        return variable
+    return value is not None if role == "has" else variable if value is None else constant(value)
+
+
 class Premises:
     """Tells a prover what the whole file says of each variable."""
 
     def __init__(self, world: World, case: Case) -> None:
         self._world, self._case = world, case
         self._stated: dict[Fact, Premise] = {}
-
-    def value(self, variable: Variable) -> Term:
-        """What was read for `variable`, or the variable itself if that is open."""
-        role, kind, position, field = variable.origin
-        count = len(self._case.of_kind(kind)) if role in ("present", "value", "has") else 0
-        if role == "present":
-            return position < count
-        if not 0 <= position < count or isinstance(value := Fact(kind, position, field).value(self._case), Open):
-            return variable
-        return value is not None if role == "has" else variable if value is None else constant(value)
 
     def __call__(self, variable: Variable) -> Premise | None:
         origin = variable.origin

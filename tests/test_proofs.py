@@ -1,6 +1,7 @@
 """Each obligation can fail, and a second solver agrees with Z3."""
 
 import re
+from dataclasses import replace
 
 import cvc5
 import pytest
@@ -72,7 +73,11 @@ def test_a_denial_that_needs_no_record_does_not_leave_the_solver():
 
 def test_a_denial_whose_own_record_is_forbidden_does_not_leave_the_solver():
     checker = edited("never cite n in notices where n.withdrawn", "never cite n in notices where not n.withdrawn")
-    assert all(checker.ruling(read(PRICING), batch=True).row is None for _ in range(6))
+    case = read(PRICING)
+    long = replace(
+        case, lines=(*case.lines, *(replace(case.lines[0], id=f"line-{n}", item=str(n)) for n in range(3, 9)))
+    )
+    assert all(checker.ruling(each, batch=True).row is None for each in [case, long] * 6)
 
 
 def test_a_record_that_is_not_needed_is_reported():

@@ -54,3 +54,8 @@ def test_no_clause_id_or_hold_reason_is_written_in_python():
     }
     for path in (path for folder in ("ctt", "grammar", "solver") for path in (ROOT / folder).rglob("*.py")):
         assert not [name for name in names - {"none"} if name in path.read_text(encoding="utf-8")], path
+
+
+def test_a_question_may_be_as_short_as_one_letter():
+    policy = Policy(SOURCE.replace('ask "No rule settles this deduction."', 'ask "?"'), "short.ctt")
+    assert policy.rules.rows[-1].saying[0].parts == ("?",)

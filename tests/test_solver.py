@@ -1,6 +1,7 @@
 """The solver against the plain rulebook, on true records."""
 
 from dataclasses import replace
+from datetime import date
 from random import Random
 
 import pytest
@@ -185,3 +186,16 @@ def test_prose_that_a_batch_puts_off_is_read_the_same():
     for case, parcel in zip(lazy, parcels, strict=True):
         whole = CHECKER.unpack(parcel)
         assert all(fact.value(case) == fact.value(whole) for fact in every_fact(whole))
+
+
+@settings(max_examples=100)
+@given(seeds, st.integers(3, 45))
+def test_a_batch_decides_a_case_with_long_lists_as_z3_does(seed, more):
+    case, rng = facts_of(truth(seed)), Random(seed)
+    lines = [replace(case.lines[0], id=f"line-{n + 9}", item=f"9{n}") for n in range(more)]
+    older = [
+        replace(notice, id=f"PN-{n}", item=rng.choice([notice.item, "90", "91"]), effective=date(2020, 1, 1 + n % 28))
+        for n, notice in enumerate(case.notices * (more // 4))
+    ]
+    case = replace(case, lines=(*lines, *case.lines), notices=(*older, *case.notices))
+    assert decision_of(CHECKER.ruling(case, batch=True), CHECKER.policy) == CHECKER.decide(case)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from grammar.diagnostic import CttError, Span, suggest
 from grammar.facts import LISTS, SINGLES, UNCITABLE, Type
 from grammar.rules.sorts import Scope, Typer
-from grammar.rules.syntax import ASK, DECISIONS, DENIALS, DENY_PARTIAL, HOLD, NONE, Expr, Row, Rules, Sentence, Theorem
+from grammar.rules.syntax import DENIALS, DENY_PARTIAL, HOLD, NONE, Expr, Row, Rules, Sentence, Theorem
 
 DECIDED: Scope = {"outcome": frozenset(["outcome"])}
 TOP = Span(1, 1, 1)
@@ -70,8 +70,6 @@ def _declarations(rules: Rules) -> None:
 def _row(typer: Typer, row: Row) -> None:
     typer.expect(row.when, Type.TRUTH, {})
     denial = row.decision in DENIALS
-    if row.decision not in DECISIONS and (row.decision != ASK or row.span.length == len(ASK)):
-        raise CttError(f"unknown decision `{row.decision}`", row.span, suggest(row.decision, DECISIONS))
     for word, needed, present in [
         ("under", denial, row.clause != NONE),
         ("citing", denial, bool(row.citing)),

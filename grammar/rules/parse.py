@@ -13,7 +13,22 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 from grammar import parsers
 from grammar.diagnostic import NOWHERE, CttError, Span, suggest
 from grammar.facts import Type
-from grammar.rules.syntax import ASK, NONE, Ban, Expr, Heading, Input, Named, Panel, Row, Rules, Sentence, Term, Theorem
+from grammar.rules.syntax import (
+    ASK,
+    DECISIONS,
+    NONE,
+    Ban,
+    Expr,
+    Heading,
+    Input,
+    Named,
+    Panel,
+    Row,
+    Rules,
+    Sentence,
+    Term,
+    Theorem,
+)
 
 MAX_CHARACTERS = 200_000
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}|[{}]")
@@ -213,18 +228,10 @@ class _Builder(Transformer[Token, Any]):
     def decision(self, name: Token, clause: Token | None, reason: Token | None, amount: Expr | None, *rest: Any) -> Row:
         citing, support, saying = (part or () for part in rest)
         span = _span(name)
-        return Row(
-            _always(span),
-            str(name),
-            span,
-            str(clause or NONE),
-            str(reason or NONE),
-            amount,
-            citing,
-            support,
-            (),
-            saying,
-        )
+        if name not in DECISIONS:
+            raise CttError(f"unknown decision `{name}`", span, suggest(name, DECISIONS))
+        under, why = str(clause or NONE), str(reason or NONE)
+        return Row(_always(span), str(name), span, under, why, amount, citing, support, (), saying)
 
     def ask(self, question: Token, about: tuple[Expr, ...] | None) -> Row:
         span = _span(question)
