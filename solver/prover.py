@@ -147,15 +147,16 @@ class Prover:
         if reply.status != "sat":
             return None
         low, high = floor, max(floor, reply.values[0])
-        halve = False
+        # The least is often the value in hand, or at the floor. The first is tried again when halving finds nothing.
+        guesses = [floor + 1, high - 1]
         while low < high:
-            # At the start, and when halving finds nothing, the value in hand is often the least already.
-            probe = (low + high) // 2 if halve else high - 1
+            halving = not guesses
+            probe = (low + high) // 2 if halving else min(max(guesses.pop(), low), high - 1)
             reply = self.check(*premises, le(term, probe), want=[term])
             if reply.status == "unknown":
                 return None
             low, high = (low, max(floor, reply.values[0])) if reply.status == "sat" else (probe + 1, high)
-            halve = not halve or reply.status == "sat"
+            guesses += [high - 1] * (halving and reply.status == "unsat")
         return high
 
     def core(self, assumptions: Sequence[Term], *premises: Term) -> list[int] | None:
