@@ -64,7 +64,14 @@ def outcomes(policy: Policy, cases: list[Case]) -> Iterator[object]:
     for case in cases:
         ruling = checker.ruling(case, batch=True)
         row = ruling.row and (ruling.row.decision, ruling.row.clause, ruling.row.reason)
-        yield row, ruling.amount, ruling.route, ruling.cited, ruling.possible, ruling.amount and {*barred(ruling.judge)}
+        yield (
+            row,
+            ruling.amount,
+            ruling.route,
+            ruling.cited,
+            ruling.possible(),
+            ruling.amount and {*barred(ruling.judge)},
+        )
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from datetime import date
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ctt.claimed import FIELDS, Claimed, claimed_row
 from ctt.decision import Decision
@@ -22,6 +22,7 @@ from solver.glossary import deadline
 from solver.panel import Mismatch, mismatches
 from solver.ruling import Ruling
 
+Fact = TypeVar("Fact")
 _LABELS = {label(name): name for name in ("case", *FIELDS, "letter_body", "analyst")}
 _LABELS |= {
     "caseid": "case",
@@ -204,16 +205,24 @@ def audited(task: Task, ruling: Ruling, expected: Decision) -> Audited:
         verdict = verify(ruling, expected, _claimed(entry), counterexamples=False) if entry.row else Verdict(expected)
     except CttError as error:
         verdict = Verdict(expected, error=f"row {entry.row} of the register: {error}")
-    header = judge.case.deduction
-    customer, analyst, type, taken, deducted = (
-        None if isinstance(value, Open) else value
-        for value in (header.customer, header.analyst, header.type, header.taken, header.amount)
+    header, cells = judge.case.deduction, entry.cells
+    return Audited(
+        verdict,
+        entry.row,
+        spelled_as_policy(str(cells["decision"] or "")) if "decision" in cells else "",
+        task.note,
+        _read(header.customer) or "",
+        str(cells.get("analyst") or _read(header.analyst) or ""),
+        _read(header.type) or "",
+        _read(header.taken),
+        _read(header.amount),
+        deadline(judge),
+        tuple(mismatches(judge)),
     )
-    recorded = spelled_as_policy(str(entry.cells["decision"] or "")) if "decision" in entry.cells else ""
-    analyst = entry.cells.get("analyst") or analyst
-    about: dict[str, Any] = {"customer": customer or "", "analyst": str(analyst or ""), "type": type or ""}
-    about |= {"taken": taken, "deducted": deducted, "deadline": deadline(judge), "panel": tuple(mismatches(judge))}
-    return Audited(verdict, entry.row, recorded, task.note, **about)
+
+
+def _read(value: Fact | Open) -> Fact | None:
+    return None if isinstance(value, Open) else value
 
 
 def _claimed(entry: Entry) -> Claimed:

@@ -198,10 +198,11 @@ class Checker:
         jobs: int | None = 1,
         cluster: str | None = None,
         reasons: bool = False,
+        possible: bool = True,
     ) -> Iterator[Audited]:
         """A verdict on each row of `register`, in order, and then each case that has no row. It drafts no letters.
 
-        With `reasons`, each decision says why.
+        With `reasons`, each decision says why. With `possible`, an undecided one lists the outcomes left.
         """
         from ctt.auditing import tasks, unread
 
@@ -209,9 +210,9 @@ class Checker:
             return unread(task, self.lost(task.parcel, why))
 
         work = tasks(self.locate(paths), Path(register) if register else None, self.fetcher())
-        return batch.run(partial(self._audit_tasks, reasons=reasons), lost, work, jobs, cluster)
+        return batch.run(partial(self._audit_tasks, reasons=reasons, possible=possible), lost, work, jobs, cluster)
 
-    def _audit_tasks(self, work: list[Task], reasons: bool) -> list[Audited]:
+    def _audit_tasks(self, work: list[Task], reasons: bool, possible: bool) -> list[Audited]:
         from ctt.auditing import audited, unread
 
         # A letter may speak of any fact, so nothing is put off for a register that holds letters.
@@ -219,7 +220,7 @@ class Checker:
         return [
             unread(task, unreadable(ruling, self.policy, str(task.entry.cells.get("case") or task.parcel.case)))
             if isinstance(ruling, CttError)
-            else audited(task, ruling, decision_of(ruling, self.policy, reason=reasons, letter=False))
+            else audited(task, ruling, decision_of(ruling, self.policy, reasons, letter=False, possible=possible))
             for task, ruling in zip(work, self._rulings([task.parcel for task in work], lazy), strict=True)
         ]
 

@@ -124,7 +124,9 @@ def unreadable(error: CttError, policy: Policy, case: str = "") -> Decision:
     return Decision(case or Path(error.file).stem, error.file, policy.name, policy.hash, "unreadable", error=str(error))
 
 
-def decision_of(ruling: Ruling, policy: Policy, reason: bool = True, letter: bool = True) -> Decision:
+def decision_of(
+    ruling: Ruling, policy: Policy, reason: bool = True, letter: bool = True, possible: bool = True
+) -> Decision:
     judge, row = ruling.judge, ruling.row
     case = judge.case
     if row:
@@ -135,7 +137,7 @@ def decision_of(ruling: Ruling, policy: Policy, reason: bool = True, letter: boo
         )  # fmt: skip
     else:
         decision = Decision(case.id, case.file, policy.name, policy.hash, "undecided", ruling.readings)
-        decision.questions, decision.possible = tuple(ruling.questions), tuple(ruling.possible)
+        decision.questions, decision.possible = tuple(ruling.questions), tuple(ruling.possible() if possible else ())
     decision.flags, decision.answers = ruling.flags, case.answers
     for old in case.stale:
         why = f"{old.who}'s answer on {old.fact} was not applied: the text that it answered has changed."

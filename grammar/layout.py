@@ -1,7 +1,8 @@
 """Splits a case file into its sections."""
 
+import re
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from lark import Lark
@@ -52,6 +53,18 @@ def _parser() -> Lark:
     return parsers.build("layout.lark")
 
 
+@cache
+def _lookalike() -> re.Pattern[str]:
+    return re.compile(_parser().get_terminal("LOOKALIKE").pattern.to_regexp())
+
+
+@lru_cache(maxsize=256)
+def _heading(line: str) -> str:
+    """The section that `line` opens, if any. A desk's files all have the same headings, so each is parsed once."""
+    token: Any = _parser().parse(line + "\n").children[0]
+    return "" if token.type == "LOOKALIKE" else str(token.type)
+
+
 def read_sections(text: str) -> dict[str, Section]:
     sections: dict[str, Section] = {}
     for section in _below_the_title(_split(text)):
@@ -79,13 +92,12 @@ def _split(text: str) -> list[Section]:
     for number, row in enumerate(rows if len(text) > MAX_LINE else (), 1):
         if len(row) > MAX_LINE:
             raise CttError(f"this line is longer than the limit of {MAX_LINE:,} characters", Span(number))
-    headings: Any = _parser().parse(text.encode("ascii", "replace").lower().decode() + "\n").children
-    names = {heading.line: heading.type for heading in headings}
     sections: list[Section] = []
     lines: list[Source] = []
+    could_be_a_heading = _lookalike().match
     for number, row in enumerate(map(str.strip, rows), 1):
-        if number in names:
-            sections.append(Section(names[number], _source((number, row, "")), lines := [], rows))
+        if row and could_be_a_heading(row.lower()) and (name := _heading(row.lower())):
+            sections.append(Section(name, _source((number, row, "")), lines := [], rows))
         elif row:
             lines.append(_source((number, row, "")))
     return sections

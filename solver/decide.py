@@ -1,5 +1,7 @@
 """Derives a case's outcome. No denial leaves here unless its obligations are met."""
 
+from functools import partial
+
 from grammar.facts import Case
 from grammar.rules.syntax import ASK
 from solver import proof, questions
@@ -37,7 +39,7 @@ def _undecided(ruling: Ruling) -> Ruling:
         verdicts = _verdicts(judge)
     else:
         ruling.questions = questions.ask(judge, model.outcome, varies=len(verdicts) > 1)
-    ruling.possible = questions.possible(judge, verdicts)
+    ruling.possible = partial(questions.possible, judge, verdicts)
     ruling.questions = ruling.questions or [_referral(judge.case, "The solver could not settle this case.")]
     return ruling
 
@@ -52,7 +54,7 @@ def _unproved(ruling: Ruling, obligation: proof.Obligation) -> Ruling:
     why = f"A denial is due, but it is not proved that {obligation.meaning}."
     ruling.questions = questions.ask(judge, obligation.query) if obligation.prover is judge.verbatim else []
     ruling.questions = ruling.questions or [_referral(judge.case, why)]
-    ruling.possible = questions.possible(judge, _verdicts(judge))
+    ruling.possible = partial(questions.possible, judge, _verdicts(judge))
     return ruling
 
 

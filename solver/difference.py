@@ -111,5 +111,5 @@ def _outcome(logic: Logic, text: str) -> object:
     ruling = decide(logic, read_example(text, logic.rules))
     banned = set(barred(ruling.judge)) if ruling.amount is not None else None
     if ruling.row is None:
-        return set(ruling.possible)
+        return set(ruling.possible())
     return _name(ruling.row), ruling.amount, ruling.route, set(ruling.required), banned

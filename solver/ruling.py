@@ -37,7 +37,8 @@ class Ruling:
     proofs: Sequence[Obligation] = ()
     """What a denial's citations met. An instance has none of its own."""
     questions: Sequence[Question] = ()
-    possible: Sequence[Possible] = ()
+    possible: Callable[[], Sequence[Possible]] = tuple
+    """Finds the outcomes still possible, which takes many queries."""
 
 
 @dataclass(slots=True)

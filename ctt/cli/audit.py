@@ -55,7 +55,7 @@ def audit(
     flags = f" --policy {shlex.quote(checker.policy.file)}" * (checker.policy.name != DEFAULT)
 
     def lines() -> Iterator[report.Line]:
-        results = checker.audit(paths, register, jobs, cluster, reasons=bool(out))
+        results = checker.audit(paths, register, jobs, cluster, reasons=bool(out), possible=as_json)
         with click.progressbar(
             results,
             label="Auditing",
