@@ -15,7 +15,7 @@ from grammar.display import money
 from grammar.facts import Case
 from grammar.letters.conduct import ONLY_ASK, misconduct
 from grammar.letters.courtesy import is_courtesy
-from grammar.letters.document import Letter
+from grammar.letters.document import Letter, part_salutation
 from grammar.letters.statements import Statement, read_statement
 from grammar.prose.names import names_of
 from grammar.prose.phrases import PLAIN_PUNCTUATION, Group, Passage, Setting
@@ -73,7 +73,7 @@ def passage_of(text: str, case: Case, rules: Rules) -> Passage:
     clauses = {found.start(): found[0] for found in pattern.finditer(text)} if rules.clauses else {}
     # The grammar would cut a clause id into an id and a number, so letters of the same length stand in for it.
     masked = pattern.sub(lambda found: "q" * len(found[0]), text) if clauses else text
-    passage = Passage(masked, _setting(case, rules), "letters")
+    passage = Passage(part_salutation(masked), _setting(case, rules), "letters")
     passage.text = text
     for word in passage:
         if word.start in clauses and word.text.startswith("q"):

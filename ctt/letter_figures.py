@@ -10,8 +10,8 @@ from grammar.display import spelled
 from grammar.facts import Amendment, Case, Open, Type
 from grammar.letters.figures import FAR, UNNAMED, Figure
 from grammar.letters.roles import is_a_margin
-from grammar.letters.words import KINDS, negation_of
-from grammar.prose.phrases import Group, Word
+from grammar.letters.words import COPULAS, KINDS, negation_of
+from grammar.prose.phrases import Group, Word, first
 from solver.glossary import sources
 from solver.prover import UNKNOWN
 
@@ -20,8 +20,8 @@ ATTACHED, LABEL, TIGHT, NEAR = 1.2, 2.0, 2.5, 12
 _RIVAL_RECORDS = (("promotions", "amendments"), ("notices",), ("deliveries",))
 
 
-def check_figure(figure: Figure, others: list[Figure], terms: Terms) -> Iterator[Fault]:
-    """`others` are all the figures in the letter."""
+def check_figure(figure: Figure, others: list[Figure], terms: Terms, understood: bool) -> Iterator[Fault]:
+    """`others` are all the figures in the letter. `understood` says that no word of the sentence is left unread."""
     word, value, case = figure.word, terms.value_of(figure.word), terms.ruling.judge.case
     if not figure.terms or isinstance(value, Open):
         yield None
@@ -38,9 +38,14 @@ def check_figure(figure: Figure, others: list[Figure], terms: Terms) -> Iterator
     close = [other for cost, other in figure.terms if cost < nearest + TIGHT]
     invented = own == FAR and (nearest < TIGHT or not _is_on_file(case, value))
     swapped = gain > 3 * TIGHT and own > nearest + 1 and not negation_of(word)
-    mislabelled = nearest < ATTACHED and own >= UNNAMED and _is_brief(word.sentence)
-    measures_a_gap = (is_a_margin(word) and not word.has("money")) or word.step(2).text in ("late", "early")
-    if nearest >= UNNAMED or measures_a_gap or any(terms.values[other] is UNKNOWN for other in close):
+    mislabelled = nearest < ATTACHED and own >= UNNAMED and understood and _is_brief(word.sentence)
+    measures_a_gap = _may_be_a_margin(word, value, terms) or word.step(2).text in ("late", "early")
+    if (
+        nearest >= UNNAMED
+        or measures_a_gap
+        or _dates_a_state(word)
+        or any(terms.values[other] is UNKNOWN for other in close)
+    ):
         yield None
     elif invented or swapped:
         requested = (other for other in close if terms.is_amount(other) and word.clause.has("request"))
@@ -116,8 +121,21 @@ def _is_on_file(case: Case, value: Any, but: tuple[str, ...] = ()) -> bool:
     return any(value == fact for fact in facts if not isinstance(fact, bool))
 
 
+def _may_be_a_margin(word: Word, value: Any, terms: Terms) -> bool:
+    """An amount is one only if the rule file has such a difference."""
+    differences = [other for term, other in enumerate(terms.values) if terms.usage.is_called(term, "difference")]
+    return is_a_margin(word) and (not word.has("money") or value in differences)
+
+
+def _dates_a_state(day: Word) -> bool:
+    """`It had expired on 9 May` and `it was closed by 9 May` may give any day after the one on which it ended."""
+    verb = first(day.clause, "lapse")
+    stative = verb.step(-1).text in ("had", "has", "already", *COPULAS) or day.step(-1).text == "by"
+    return day.has("date") and verb.has("lapse") and stative
+
+
 def _is_brief(sentence: Group) -> bool:
-    return len(sentence.find(*KINDS)) == 1 and not sentence.has("not", "partly")
+    return len(sentence.find(*KINDS)) == 1 and not sentence.has("not", "partly", "accept", "deny")
 
 
 def _correction(word: Word, term: int, terms: Terms) -> Finding:

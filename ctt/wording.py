@@ -20,7 +20,6 @@ from grammar.prose.phrases import Word, any_has
 from grammar.rules.syntax import DENY_FULL, DENY_PARTIAL
 from solver.prover import UNKNOWN
 
-_ALLEGES = ("say", "says", "said", "claim", "claims", "state", "states")
 _BEFORE_A_PREDICATE = ("is", "was", "are", "were", "not", "no", "fell", "falls", "came")
 
 
@@ -29,7 +28,7 @@ def check(statement: Statement, figures: list[Figure], terms: Terms) -> Iterator
     if statement.unread:
         yield None
     for figure in statement.figures:
-        yield from check_figure(figure, figures, terms)
+        yield from check_figure(figure, figures, terms, understood=not statement.unread)
     for comparison in statement.comparisons:
         yield from _check_comparison(comparison, statement, terms)
     for condition in statement.conditions:
@@ -121,13 +120,15 @@ def _is_plain(statement: Statement) -> bool:
 
 
 def _reports_their_claim(word: Word) -> bool:
-    return word.text in _ALLEGES and (word.step(-1).text == "you" or word.step(-1).has("theirs"))
+    subject = word.step(-1)
+    is_theirs = subject.has("you", "theirs", "name") or subject.text in ("deduction", "backup")
+    return word.has("alleges") and is_theirs and subject.text != "your"
 
 
 def _is_direct(condition: Condition) -> bool:
-    """No negation or modal in the sentence could belong to another word than the condition's."""
+    """No negation, modal or demand in the sentence could belong to another word than the condition's."""
     key = condition.words[-1]
-    if key.sentence.says("must", "should"):
+    if key.sentence.says("must", "should") or key.clause.has("demand", "wholly"):
         return False
     if condition.holds:
         return not key.sentence.has("not")

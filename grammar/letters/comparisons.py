@@ -10,6 +10,7 @@ from grammar.prose.phrases import NO_WORD, Group, Word, any_has
 
 Operand = Word | int
 """A figure or a term."""
+_BEFORE_AN_ORIGIN = (*COPULAS, *"the your our you we date day of goods load product".split())
 _OF_TIME = ("before", "after", "later", "earlier", "prior")
 
 
@@ -51,9 +52,10 @@ def _follows_a_margin(word: Word) -> bool:
 
 
 def _compares(word: Word) -> bool:
-    """`On or after`, `under the clause` and `after 19 days` do not."""
+    """`On or after`, `under the clause`, `taken in excess` and `after 19 days` do not."""
     elapsed = word.text == "after" and word.step(1).has("days")
-    return not (word.step(-1).text == "or" or word.has("small") or elapsed)
+    stands_alone = word.step(-1).text == "in" and word.step(1).text != "of"
+    return not (word.step(-1).text == "or" or word.has("small") or elapsed or stands_alone)
 
 
 def _operands(word: Word, named: list[Mention], usage: Usage) -> tuple[Operand, Operand] | None:
@@ -87,7 +89,7 @@ def intervals(sentence: Group, named: list[Mention], usage: Usage) -> Iterator[I
         link = next((word for word in days.after() if not word.has("day")), NO_WORD)
         if link.text not in ("after", "from", "of", "since", "before"):
             continue
-        origin = [word for word in link.after() if word.text not in ("the", "your", "our", "date", "of")][:2]
+        origin = [word for word in link.after() if word.text not in _BEFORE_AN_ORIGIN][:2]
         if not origin or origin[0].has("small", "clause"):
             continue
         heads = {origin[0], *(word for word in origin if word.has("id"))}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from grammar.letters.words import any_says, negation_of
+from grammar.letters.words import any_says, is_per_case, negation_of
 from grammar.prose.phrases import Group, Word, any_has
 
 _THE_CLAIM = ("deduction", "claim")
@@ -66,7 +66,8 @@ def _withholds_the_claim(verb: Word) -> bool:
         return False
     if not subject:
         return any_says(verb.before(), "more", "further") and verb.sentence.has("claimable")
-    return all(word.has("claimable") for word in subject)
+    per_case = any(word.has("money") and is_per_case(word) for word in subject)
+    return all(word.has("claimable") for word in subject) or (per_case and verb.text == "payable")
 
 
 def _asks_for_all(request: Word) -> bool:

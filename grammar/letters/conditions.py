@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from grammar.letters.naming import Mention, Usage
 from grammar.letters.subjects import said_of, subject_of
-from grammar.letters.words import negation_of
-from grammar.prose.phrases import Word, first
+from grammar.letters.words import COPULAS, any_says, negation_of
+from grammar.prose.phrases import Word, any_has, first
 
 
 class Condition(NamedTuple):
@@ -40,8 +40,18 @@ def _negation(mention: Mention) -> Word | None:
     if len(mention.words) == 1 and names_a_thing:
         # `We cannot accept the excess`, or `the part above`, denies something else of it.
         return None
+    if _describes_what_is_refused(mention):
+        return None
     answers = (word for word in (key.step(1), key.clause[-1]) if word.has("not") and word.mark == ":")
     return negation_of(key) or next(answers, None)
+
+
+def _describes_what_is_refused(mention: Mention) -> bool:
+    """`We cannot accept a late claim` and `we cannot accept claims made after the window` say that it was late."""
+    start = mention.words[0]
+    between = start.before("accept")
+    is_an_object = len(between) < len(start.before()) and not any_says(between, "that", "as", *COPULAS)
+    return is_an_object and not any_has(between, "not") and any_has([*between, start.step(1)], "theirs")
 
 
 def _is_about_some_cases(mention: Mention, negation: Word) -> bool:
@@ -49,7 +59,8 @@ def _is_about_some_cases(mention: Mention, negation: Word) -> bool:
     key = mention.words[-1]
     picks_cases = key.sentence.has("count") or key.sentence.says("those", "these", "they")
     sweeping = negation.has("determiner") or key.clause.says("any")
-    return picks_cases and len(mention.words) > 1 and not sweeping
+    of_a_count = negation.text == "without" and key.clause.has("count")
+    return picks_cases and (len(mention.words) > 1 or of_a_count) and not sweeping
 
 
 def _is_of_none(key: Word) -> bool:

@@ -109,13 +109,15 @@ def _payout_is_to_come(words: Group) -> bool:
 
 
 def _holds(words: Group, polite: bool) -> bool:
-    if words.has("prepay") or words.says("stop ship", "on stop"):
+    given_early = words.says("up front", "upfront") and words.says("gave", "given", "credited", "received")
+    if (words.has("prepay") and not given_early) or words.says("stop ship", "on stop"):
         return True
     if not words.has("supply"):
         return False
     of_the_case = words.has("clause") or words.says("window") or (words.has(*FACTS) and not words.has("future"))
     kind = polite and (words.has("pleasure") or not words.has("future"))
-    if of_the_case or kind:
+    quotes_the_terms = all(word.text == "terms" and word.precedes(2, "rule") for word in words.find("supply"))
+    if of_the_case or kind or (quotes_the_terms and not words.has("future", "until")):
         return False
     in_time = words.says("before", "while", "after", "once", "more", "further", "new")
     timed = in_time or words.has("future", "until", "warning", "next")

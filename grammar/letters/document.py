@@ -12,6 +12,8 @@ MAX_LETTER = 20_000
 _GREETING = re.compile(
     r"(?:dear|hello|hi|good (?:morning|afternoon|day)|greetings|to whom|attn|attention)\b[^.:!?]{0,80}[,:!.]?", re.I
 )
+_ADDRESSEE = r"(?:[A-Z][A-Za-z'-]*|&|and|team|colleagues)"
+_SALUTATION = re.compile(rf"^(?:Dear|Hello|Hi)(?:(?:,? {_ADDRESSEE}){{1,7}}:|(?: {_ADDRESSEE}){{1,7}},)(?= )", re.M)
 _CLOSING = re.compile(
     r"(?:(?:with )?(?:kind(?:est)?|best|warm|many)? ?(?:regards|wishes|thanks)|"
     r"(?:yours )?(?:sincerely|faithfully|truly)(?: yours)?|"
@@ -28,6 +30,11 @@ class Letter(NamedTuple):
     body: str
     frame: str = ""
     """The greeting, the signature block and any subject line of an email."""
+
+
+def part_salutation(text: str) -> str:
+    """Makes a sentence of `Dear Kestrel Markets:` where the body runs on from it. Every word keeps its place."""
+    return _SALUTATION.sub(lambda found: f"{found[0][:-1]}!", text, count=1)
 
 
 def letter_text(data: bytes, name: str) -> Letter:

@@ -19,25 +19,6 @@ class Figure(NamedTuple):
     denied: bool = False
 
 
-def mark_periods(sentence: Group) -> None:
-    """Tells a count of days from a count of cases, and both from `one` or `two` as a mere word."""
-    for word in sentence.find("count"):
-        if _is_beside_days(word):
-            word.retag(["days"], ["count"])
-        elif word.has("spelled") and word.value < 3 and not word.precedes(1, "unit"):
-            word.retag(["small"], ["count"])
-    for word in sentence.find("count"):
-        letter_counts_days = word.passage.has("days") and not word.passage.has("unit")
-        if not sentence.has("unit") and (sentence.has("days") or letter_counts_days):
-            word.retag(["days"], ["count"])
-
-
-def _is_beside_days(count: Word) -> bool:
-    labelled = count.mark == ":" and count.clause.has("day") and not count.clause.has("unit")
-    qualified = count.step(1).has("trade") and count.step(2).has("day")
-    return labelled or qualified or count.step(1).has("day") or count.step(-1).has("day")
-
-
 def figures(sentence: Group, named: list[Mention], usage: Usage, used: set[Word]) -> list[Figure]:
     longest = [mention for mention in named if not any(_is_inside(mention, other, usage) for other in named)]
     found: list[Figure] = []
@@ -50,7 +31,7 @@ def _is_inside(short: Mention, long: Mention, usage: Usage) -> bool:
     """In `invoiced price`, `price` names no other amount."""
     if len(short.words) >= len(long.words) or long.name.weak:
         return False
-    return usage.types[short.term] is usage.types[long.term] and {*short.words} < {*long.words}
+    return usage.types[short.term] is usage.types[long.term] and {*short.words} <= {*long.words}
 
 
 def _figure(word: Word, named: list[Mention], usage: Usage, used: set[Word]) -> Figure:

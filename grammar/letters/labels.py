@@ -42,7 +42,13 @@ def is_event(word: Word) -> bool:
     if not (word.has("event") or (word.text.endswith("ed") and not word.has(*idle))):
         return False
     attributive = word.step(-1).text in _DETERMINERS and word.step(1).has("trade", "unit", "day")
-    return not attributive and not (word.text == "found" and word.sentence.has("we"))
+    return not attributive and not (word.text == "found" and word.sentence.has("we")) and not _acknowledges(word)
+
+
+def _acknowledges(verb: Word) -> bool:
+    """`We received your deduction`, with no date put to it."""
+    of_their_claim = verb.step(1).text == "your" and verb.step(2).has("theirs")
+    return verb.text == "received" and verb.follows(1, "we") and of_their_claim and not verb.clause.has("date")
 
 
 def _needs_a_figure(word: Word, usage: Usage) -> bool:
@@ -72,8 +78,14 @@ def wrong_actors(named: list[Mention]) -> Iterator[Mention]:
     """Each verb of a figure whose subject is `we` where the rule file says `you`, or the reverse."""
     for mention in named:
         verb, actor = mention.words[0], mention.name.actor
-        if actor and verb.clause.has(*KINDS) and _subject(verb) not in ("", actor):
+        is_another_act = _acknowledges(verb) or any(_is_received_from_them(verb, other) for other in named)
+        if actor and verb.clause.has(*KINDS) and _subject(verb) not in ("", actor) and not is_another_act:
             yield mention
+
+
+def _is_received_from_them(verb: Word, mention: Mention) -> bool:
+    """`We received your report` is no form of `you received`."""
+    return verb.text in ("receive", "received") and mention.words[0] is verb and len(mention.words) > 1
 
 
 def _subject(verb: Word) -> str:

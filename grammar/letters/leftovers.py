@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from grammar.letters.courtesy import is_courtesy
+from grammar.letters.courtesy import is_courteous_clause, tells_what_happened
 from grammar.letters.labels import is_event
 from grammar.letters.naming import Usage
 from grammar.letters.sayings import gist_of
 from grammar.letters.shifts import shifts_the_sense
-from grammar.letters.words import COPULAS, KINDS, clauses_of, stem
-from grammar.prose.phrases import Group, Word, meant
+from grammar.letters.words import COPULAS, KINDS, any_says, clauses_of, negation_of, stem
+from grammar.prose.phrases import Group, Word, any_has, first, meant
 
 _HARMLESS = """we you name id clause product money date count days small doubt trade citing filler unit day request
     accept deny rule pleasure invitation partly wholly delivered""".split()
@@ -18,7 +18,7 @@ _POINTING = ("small", "citing", "pleasure", "invitation", "partly", "we")
 def leftovers(sentence: Group, usage: Usage, used: set[Word], names: set[Word]) -> Iterator[Word]:
     """`used` are the words that another reader has taken, and `names` those that name one of the figures."""
     for clause in clauses_of(sentence):
-        if is_courtesy(clause):
+        if is_courteous_clause(clause):
             continue
         yield from (word for word in clause if word not in used and not _is_known(word, usage))
         if not clause.has("request", *KINDS) and used.isdisjoint(clause):
@@ -33,13 +33,23 @@ def leftovers(sentence: Group, usage: Usage, used: set[Word], names: set[Word]) 
 
 def _assertions(clause: Group, names: set[Word]) -> list[Word]:
     """A clause in which nothing is checked may point to a record or name a thing, but may say nothing of it."""
-    idle = (*_POINTING, "topic") if clause.has("pleasure") else _POINTING
+    idle = (*_POINTING, "topic", "matched") if clause.has("pleasure") and not tells_what_happened(clause) else _POINTING
     telling = [word for word in clause if word not in names and not word.has(*idle) and gist_of([word])]
     if clause[-1].has("not") and clause[-1].step(1).text == "so":
         # `So` starts a clause, and thus cuts `not so noted` in two.
         telling = telling[:-1]
     has_verb = clause.says(*COPULAS, "has", "have", "had") or clause.has("rule", "reporting")
+    if _only_names_what_we_read(clause):
+        return [word for word in telling if word.has("not") or (is_event(word) and not word.step(1).has("topic"))]
     return telling if has_verb or any(map(is_event, telling)) else []
+
+
+def _only_names_what_we_read(clause: Group) -> bool:
+    """`We have reviewed your damage claim`, but not `we checked that the price is right`."""
+    verb = first(clause, "scrutiny")
+    read = verb.after()
+    says_more = any_says(read, "that", "as", "has", "have", "had", *COPULAS) or any_has(read, "rule", "reporting")
+    return verb.follows(1, "we") and not says_more
 
 
 def _is_off_topic(word: Word, usage: Usage) -> bool:
@@ -88,9 +98,14 @@ def _may_be_an_act(sentence: Group) -> bool:
     if sentence.has("id", "clause", *KINDS):
         return False
     conditional = sentence.says("when", "once", "again") and not sentence.says("deducted", "signing", "signed")
-    foretells = conditional or sentence.has("future", "next", "until")
+    coming = not all(map(_is_owed_no_more, sentence.find("next")))
+    foretells = conditional or coming or sentence.has("future", "until")
     return (foretells and sentence.has("stop", "payout", "supply", "take")) or sentence.says("credit", "credits")
 
 
+def _is_owed_no_more(word: Word) -> bool:
+    return word.has("payable") and bool(negation_of(word)) and word.clause.says("more", "further")
+
+
 def _is_salutation(sentence: Group) -> bool:
-    return sentence[0].text in ("dear", "hello", "hi") and len(sentence) < 8
+    return sentence[0].text in ("dear", "hello", "hi") and len(sentence) < 9

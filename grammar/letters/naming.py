@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from grammar.facts import Type
-from grammar.letters.sayings import Saying, saying_of, sayings_in
+from grammar.letters.sayings import Saying, sayings_in, sayings_of
 from grammar.letters.words import KINDS, negation_of, stem, vocabulary
 from grammar.prose.phrases import Group, Word
 from grammar.rules.syntax import Expr, Rules, Term
@@ -71,7 +71,9 @@ def usage_of(rules: Rules, clause: str, terms: tuple[tuple[Term, Type], ...]) ->
     in_scope = [term for term in rules.terms if term.clause in ("", clause)]
     names = [name for term in in_scope if not is_saying(term) for name in _names(term)]
     topics = [name for term in in_scope if term.clause and not _is_misquote(term) for name in _names(term)]
-    sayings = [saying_of(name, not _is_misquote(term)) for term in filter(is_saying, in_scope) for name in term.names]
+    sayings = [
+        saying for term in filter(is_saying, in_scope) for saying in sayings_of(term.names, not _is_misquote(term))
+    ]
     if heading := rules.headings.get(clause):
         names.append(heading.title)
         topics.append(heading.title)
@@ -128,8 +130,10 @@ def mentions(sentence: Group, usage: Usage) -> Iterator[Mention]:
 
 
 def _parts(word: Word) -> list[str]:
-    """`Proof of delivery` stays whole, since it does not name the delivery."""
-    return [word.text] if word.text.startswith("proof") else word.text.split()
+    """`Proof of delivery` does not name the delivery. Its id names both."""
+    if word.has("id") and word.text == "delivery":
+        return ["proof", "delivery"]
+    return ["proof"] if word.text.startswith("proof") else word.text.split()
 
 
 def _is_dated_by(opening: Group, word: Word) -> bool:
@@ -147,6 +151,7 @@ def _match(stems: list[tuple[str, Word]], wanted: tuple[str, ...], gap: int) -> 
             found.append(word)
             continue
         gap -= not word.has(*TRANSPARENT, *KINDS)
-        if word.mark == ":" or gap < 0:
+        strays = wanted[len(found)] == "in" and not word.has(*TRANSPARENT)
+        if word.mark == ":" or gap < 0 or strays:
             break
     return tuple(found) if len(found) == len(wanted) else ()

@@ -30,6 +30,8 @@ def figure_roles(sentence: Group, usage: Usage) -> Iterator[Role]:
             terms = [term for term in terms if term in usage.totals or usage.is_called(term, "total")]
         if word.has("money", "count") and is_a_margin(word):
             terms = [term for term in terms if usage.is_called(term, "difference")]
+        if word.has("money") and (claim := _claim_summed_by(word)):
+            terms = [term for term in terms if usage.is_called(term, claim)]
         if terms != alike:
             yield Role(word, terms)
 
@@ -42,11 +44,19 @@ def _is_a_sum(amount: Word) -> bool:
     return after == ["in", "all"] or any(text in _IN_SUM for text in [lead.text, *trailing])
 
 
+def _claim_summed_by(amount: Word) -> str:
+    """`Deduction` in `the deduction comes to 9.00`, where no part of it is singled out."""
+    subject, *verb = [word for word in amount.before()[::-1] if not word.has("small", "you", "id")] or [NO_WORD]
+    sums = len(verb) == 1 and verb[0].has("sums") and amount.step(-1).text == "to"
+    return subject.text if sums and subject.has("theirs") else ""
+
+
 def is_a_margin(figure: Word) -> bool:
     """`12.12 a case above list` and `876 more cases`, but not `0.47 over 600 cases`."""
     word = next((word for word in figure.after() if not word.has("unit") and word.text not in ("per", "a")), NO_WORD)
     compares = word.has("above", "below") and not word.has("small") and word.text not in _OF_TIME
-    return compares and not word.mark and not word.step(1).has("count")
+    overshoots = word.text == "too" and word.step(1).text in ("much", "many", "little", "high", "low")
+    return (compares or overshoots) and not word.mark and not word.step(1).has("count")
 
 
 def record_roles(named: list[Mention], usage: Usage, used: set[Word]) -> Iterator[Role]:

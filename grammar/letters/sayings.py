@@ -20,6 +20,7 @@ _LOGIC = frozenset(
 )
 """The small words that change what a rule says."""
 _IDLE = "small rule accept attest filler you name product clause id unit day".split()
+_TELLING = ("to", "notify", "tell", "reach")
 _BRACKETED = re.compile(r"\(([^)]*)\)")
 
 
@@ -48,6 +49,13 @@ def saying_of(text: str, true: bool) -> Saying:
     return Saying(steps, frozenset(map(stem, optional)), true)
 
 
+def sayings_of(names: Sequence[str], true: bool) -> list[Saying]:
+    """A name that is all in brackets lists words that may stand in any of the others."""
+    sayings = [saying_of(name, true) for name in names]
+    shared = frozenset[str]().union(*(saying.optional for saying in sayings if not saying.steps))
+    return [saying._replace(optional=saying.optional | shared) for saying in sayings if saying.steps]
+
+
 def sayings_in(wording: str) -> Iterator[Saying]:
     """Each sentence of a clause is a true way to put it."""
     for sentence in Passage(wording, Setting(), "letters").sentences:
@@ -68,7 +76,8 @@ def _sense(word: Word) -> tuple[str, ...]:
     if word.has("not", "deny", "forbid") or word.text == "unless":
         return ("not",)
     if word.has("we"):
-        return () if word.precedes(1, "accept", "deny", "rule") else ("we",)
+        is_an_object = word.text == "us" and (word.step(-1).text in _TELLING or word.step(1).text == "go")
+        return () if is_an_object or word.precedes(1, "accept", "deny", "rule", "binds") else ("we",)
     if word.has("delivered"):
         return (stem("as_delivered"),)
     if word.text == "all" and word.step(1).has("count"):

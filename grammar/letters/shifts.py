@@ -46,15 +46,19 @@ def _changes_the_party(word: Word, before: Word) -> bool:
     payer = word.step(-2) if before.text in ("will", "shall", "must", "can") else before
     we_pay = word.text in _PAYING and payer.text in ("we", "we'll")
     we_did = word.text in _THEIR_ACTS and word.clause.has(*KINDS) and any_says(word.before()[:2], "we")
+    we_damaged = word.text == "damaged" and before.text == "we"
     we_own = before.text == "our" and word.has("theirs")
     they_refuse = before.text in ("you", "receiver") and word.has("deny") and not word.mark
-    return we_pay or we_did or we_own or they_refuse
+    return we_pay or we_did or we_damaged or we_own or they_refuse
 
 
 def _changes_the_event(word: Word, before: Word) -> bool:
     clause = word.clause
     if before.text in ("another", "other", "different") and word.has("topic", "matched"):
         return True
+    if word.text in ("was", "were", "did") and word is word.sentence[-1]:
+        # `It must be on time, and this one was` says that it was on time.
+        return clause[0].text == "and"
     if word.text == "some":
         return any_has(word.after()[:3], "unit", "matched") and clause.has("date")
     if word.text == "short":
@@ -62,6 +66,8 @@ def _changes_the_event(word: Word, before: Word) -> bool:
     if word.text in ("again", "twice"):
         permitted = clause.says("can", "can be", "may") and not word.sentence.has("not")
         return permitted or clause.has("date")
+    if word.text == "repayment":
+        return before.text == "your" and any_has(word.before()[:2], "scrutiny")
     if word.text in _PAID_BACK:
         return before.text in ("you", "was", "were", "been", "have", "has", "had", "already")
     return clause.has("date") and "oral" in general_tags(word)

@@ -10,12 +10,13 @@ from grammar.facts import Type
 from grammar.letters.comparisons import Comparison, Interval, comparisons, intervals
 from grammar.letters.conclusions import Conclusion, conclusions
 from grammar.letters.conditions import Condition, conditions
-from grammar.letters.figures import Figure, figures, mark_periods
+from grammar.letters.figures import Figure, figures
 from grammar.letters.labels import Label, labels, wrong_actors
 from grammar.letters.leftovers import leftovers
 from grammar.letters.naming import Mention, Usage, mentions
 from grammar.letters.restatements import Restatement, restatements, vouched_for
 from grammar.letters.roles import Role, figure_roles, record_roles
+from grammar.letters.senses import settle_senses
 from grammar.letters.words import KINDS, negation_of
 from grammar.prose.phrases import Group, Word
 
@@ -37,7 +38,7 @@ class Statement(NamedTuple):
 
 
 def read_statement(sentence: Group, usage: Usage) -> Statement:
-    mark_periods(sentence)
+    settle_senses(sentence)
     mentioned = list(mentions(sentence, usage))
     values = [mention for mention in mentioned if usage.types[mention.term] in KINDS]
     truths = [mention for mention in mentioned if usage.types[mention.term] is Type.TRUTH]
@@ -68,8 +69,12 @@ def read_statement(sentence: Group, usage: Usage) -> Statement:
         roles=roles,
         wrong_actors=list(wrong_actors(values)),
         misquotes=[rule for rule in rules if rule.true is False],
-        requests=any(not negation_of(word) for word in sentence.find("request")),
+        requests=any(_requests(word) and not negation_of(word) for word in sentence),
     )
+
+
+def _requests(word: Word) -> bool:
+    return word.has("request") or (word.text in ("send", "send us") and word.precedes(3, "money"))
 
 
 def _names_of(stated: list[Figure], values: list[Mention]) -> Iterator[Word]:

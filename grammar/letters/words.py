@@ -16,6 +16,9 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ied?|y|ing|(?<!ce)ed|e)$")
 
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
+    if word == "timing":
+        # `On timing` is not `on time`.
+        return word
     cut = _ENDING.sub("", _PLURAL.sub("", word.lower()))
     if cut == "not" and len(word) > len(cut):
         return "note"
@@ -40,7 +43,10 @@ def _kind(tags: Tags) -> str:
 
 def is_per_case(value: Word) -> bool:
     following = value.step(1).text
-    return following in ("each", "apiece") or (following in ("per", "a") and value.step(2).has("unit"))
+    prices_a_count = value.step(-1).text == "at" and value.step(-2).has("unit") and value.step(-3).has("count")
+    return (
+        prices_a_count or following in ("each", "apiece") or (following in ("per", "a") and value.step(2).has("unit"))
+    )
 
 
 def general_tags(word: Word) -> Tags:
