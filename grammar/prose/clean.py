@@ -7,6 +7,9 @@ from grammar.prose.phrases import Word, any_has
 
 def confirm_none(heard: Heard) -> None:
     """Nothing short is a finding like any other: the text must say it."""
+    for word in heard.passage.find("less"):
+        if word.step(1).text == "than" and not word.clause.has("count", "not", "denial") and word not in heard.drivers:
+            raise Doubt(f"{heard.passage.quote(word.clause)} gives no count of cases")
     passage, item = heard.passage, heard.load.item
     for word in passage.find("short"):
         if not _is_explained(heard, word):

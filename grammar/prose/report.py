@@ -54,6 +54,8 @@ def _role(day: Word, delivered: date | None) -> str:
 
 def _role_of_correspondence(day: Word, kind: Word) -> str:
     """An email is the written report if it is the customer's own, and is about the damage or the only one."""
+    if kind.clause is not day.clause and kind.clause.has("request", "future", "would"):
+        return "unsure"
     if any(word.text == "your" for word in kind.before()[:2]):
         return "unsure" if day.sentence.has("damage") else ""
     about_the_damage = day.sentence.has("damage", "report", "found", "oral", "first", "written")
@@ -67,6 +69,8 @@ def _role_from_another_clause(day: Word, how: Word) -> str:
         return "unsure"
     if not how.has("written"):
         return ""
+    if how.clause.has("request", "future", "would"):
+        return "unsure"
     if how.clause.has("this_claim", "not"):
         return "oral" if day.clause.has("report") and how.clause.has("this_claim") else "unsure"
     # In `reported on 3 March and confirmed in writing`, the writing may have come later.

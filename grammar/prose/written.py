@@ -64,7 +64,8 @@ def _why_in_doubt(passage: Passage, written: list[Word]) -> str:
     for day in written:
         if _is_negated(day):
             return f"{passage.quote(day.sentence)} may deny that the report was made"
-        if day.step(-1).has("by", "before") or any_has(day.before("date"), "request"):
+        deadline = day.step(-1).has("by", "before") and not any_has(day.before(), "not")
+        if deadline or any_has(day.before("date"), "request"):
             return f"{unexplained(day)} may be when the report was due"
     return ""
 
