@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 import atheris
 
 with atheris.instrument_imports(include=["grammar", "ctt"]):
-    import ctt
+    import ctt.api
+    import ctt.verifying
     from ctt.inputs import Parcel
     from ctt.policy import Policy, bundled
 
