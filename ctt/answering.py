@@ -52,6 +52,8 @@ def expected(question: Question) -> str:
 
 def canonical(question: Question, text: str) -> str:
     """The answer as the store keeps it. Raises unless it is a value of the question's type."""
+    if not isinstance(text, str):
+        raise CttError(f"the answer to {question.id} must be text", help="write it as a case file would, such as 12.50")
     value = read_answer(text.strip(), Column(question.type, question.optional, ""))
     if isinstance(value, str) and not question.id.endswith((".customer", ".analyst")):
         value = value.upper() if len(value.split()) == 1 and value.isprintable() else Open("it is not one word")

@@ -31,6 +31,6 @@ def verify(case: CaseOrPath, letter: Draft) -> Verdict:
     return Checker().verify(case, letter)
 
 
-def audit(paths: Iterable[str | Path], register: str | Path | None = None) -> Iterator[Audited]:
+def audit(paths: Iterable[str | Path] | Path, register: str | Path | None = None) -> Iterator[Audited]:
     """A verdict on each row of a register of past decisions, or with none, what each case comes to."""
     return Checker().audit(paths, register)

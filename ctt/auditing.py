@@ -40,6 +40,7 @@ class Entry(NamedTuple):
     row: int
     cells: dict[str, Any]
     fault: str = ""
+    ignored: tuple[str, ...] = ()
 
 
 class Task(NamedTuple):
@@ -65,6 +66,8 @@ class Audited:
     deducted: int | None = None
     deadline: date | None = None
     panel: tuple[Mismatch, ...] = ()
+    ignored: tuple[str, ...] = ()
+    """The register's columns that were not checked."""
 
     def _gap(self) -> int:
         """What was asked for, less what was due."""
@@ -102,6 +105,7 @@ def register_entries(path: Path) -> Iterator[Entry]:
     found = False
     for _, rows in sheets(path, lambda text: label(text) in _LABELS):
         columns: list[str] = []
+        ignored: tuple[str, ...] = ()
         for number, cells in rows:
             names = (
                 [_LABELS.get(label(cell[:40]), "") for cell in cells]
@@ -110,11 +114,12 @@ def register_entries(path: Path) -> Iterator[Entry]:
             )
             if "case" in names and len(set(names) - {""}) > 1:
                 columns, found = _header(names, cells, Span(number), path), True
+                ignored = tuple(cell[:40] for cell, name in zip(cells, columns, strict=True) if cell and not name)
             elif columns and not is_total(cells):
                 row = {name: text for name, text in zip(columns, cells + [""] * len(columns), strict=False) if name}
                 fault = "it has more cells than the header" if any(cells[len(columns) :]) else ""
                 if row["case"] or any(row.get(name) for name in ("decision", "clause", "letter_body")):
-                    yield Entry(number, row, fault)
+                    yield Entry(number, row, fault, ignored)
     if not found:
         raise CttError(
             "no header with a `case` column and something to check was found",
@@ -156,7 +161,7 @@ def _json_lines(path: Path) -> Iterator[Entry]:
             row = "not JSON"
         if isinstance(row, dict):
             cells = {_LABELS[label(key)]: value for key, value in row.items() if label(key) in _LABELS}
-            yield Entry(number, cells, _misspelt(tuple(row)))
+            yield Entry(number, cells, _misspelt(tuple(row)), tuple(key for key in row if label(key) not in _LABELS))
         elif row is not None:
             yield Entry(number, {}, "it is not one JSON object")
 
@@ -218,6 +223,7 @@ def audited(task: Task, ruling: Ruling, expected: Decision) -> Audited:
         _read(header.amount),
         deadline(judge),
         tuple(mismatches(judge)),
+        entry.ignored,
     )
 
 

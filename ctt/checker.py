@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ctt import answering, batch, inputs
 from ctt.decision import Decision, decision_of, unreadable
-from ctt.inputs import Located, Parcel, Place
+from ctt.inputs import Located, Parcel, Paths, Place
 from ctt.policy import DEFAULT, Policy, load_policy
 from ctt.store import NAME, Store
 from grammar.diagnostic import CttError
@@ -58,7 +58,7 @@ class Checker:
         path = Path(file)
         return Store(Path(self._store) if self._store else (path if path.is_dir() else path.parent) / NAME)
 
-    def locate(self, paths: Iterable[Place]) -> Iterator[Located]:
+    def locate(self, paths: Paths) -> Iterator[Located]:
         return inputs.locate(paths, self.policy.rules, self.date_order, self.mapping)
 
     def fetcher(self) -> Callable[[Located], Parcel]:
@@ -74,7 +74,7 @@ class Checker:
 
         return fetch
 
-    def parcels(self, paths: Iterable[Place]) -> Iterator[Parcel]:
+    def parcels(self, paths: Paths) -> Iterator[Parcel]:
         return map(self.fetcher(), self.locate(paths))
 
     def unpack(self, parcel: Parcel, lazy: bool = False) -> Case:
@@ -104,7 +104,9 @@ class Checker:
         ]
         if len(found) != 1:
             message = f"holds {len(found)} cases" + f" numbered {id}" * bool(id)
-            raise CttError(message, help="name one with --case" if id is None else "", file=str(path))
+            raise CttError(
+                message, help="name one with --case, or from Python with `id`" if id is None else "", file=str(path)
+            )
         return found[0]
 
     def ruling(self, case: CaseOrPath, batch: bool = False) -> Ruling:
@@ -119,7 +121,7 @@ class Checker:
         return decision_of(self.ruling(case), self.policy)
 
     def decide_all(
-        self, paths: Iterable[Place], jobs: int | None = 1, cluster: str | None = None, packets: bool = False
+        self, paths: Paths, jobs: int | None = 1, cluster: str | None = None, packets: bool = False
     ) -> Iterator[Decision]:
         """A decision for each case at `paths`, in order. One that cannot be read has the status `unreadable`.
 
@@ -193,7 +195,7 @@ class Checker:
 
     def audit(
         self,
-        paths: Iterable[Place],
+        paths: Paths,
         register: str | Path | None = None,
         jobs: int | None = 1,
         cluster: str | None = None,

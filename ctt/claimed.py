@@ -38,6 +38,8 @@ def claimed_in(draft: Draft) -> Claimed:
         return claimed_from(read_bytes(draft), str(draft))
     if isinstance(draft, str):
         return claimed_from(draft.encode(), "")
+    if draft is None:
+        raise CttError("there is no letter to check")
     return draft if isinstance(draft, Claimed) else claimed_answer(draft)
 
 

@@ -58,6 +58,8 @@ class Located(NamedTuple):
 
 
 Place = str | Path | Located
+Paths = Iterable[Place] | Path
+"""One path, or several."""
 
 
 def case_files(folder: str) -> Iterator[Located]:
@@ -68,9 +70,9 @@ def case_files(folder: str) -> Iterator[Located]:
         yield from (Located(f"{root}{os.sep}{name}", root) for name in names)
 
 
-def locate(paths: Iterable[Place], rules: Rules, order: Order, mapping: str | Path | None) -> Iterator[Located]:
+def locate(paths: Paths, rules: Rules, order: Order, mapping: str | Path | None) -> Iterator[Located]:
     """A folder is a set of tables only if it holds no case file."""
-    for place in paths:
+    for place in [paths] if isinstance(paths, str | Path) else paths:
         if isinstance(place, Located):
             yield place
             continue

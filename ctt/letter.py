@@ -20,7 +20,7 @@ from grammar.letters.statements import Statement, read_statement
 from grammar.prose.names import names_of
 from grammar.prose.phrases import PLAIN_PUNCTUATION, Group, Passage, Setting
 from grammar.rules.syntax import Rules
-from grammar.values import Calendar
+from grammar.values import Calendar, currencies
 from solver.ruling import Ruling
 
 LONGEST_SENTENCE, MOST_WORDS = 150, 1000
@@ -60,10 +60,20 @@ def read_letter(letter: Letter, ruling: Ruling) -> Reading:
     reading.requested = _requested(statements, terms)
     if ruling.amount is not None:
         _check_request(statements, ruling.amount, reading)
+    reading.unchecked += _other_currency(letter.body, case)
     if len(letter.body) > rules.budget > 0:
         message = f"the body has {len(letter.body)} characters, and {rules.budget} are allowed"
         reading.findings.append(Finding("OVER-BUDGET", message, f"cut {len(letter.body) - rules.budget} characters"))
     return reading
+
+
+def _other_currency(body: str, case: Case) -> Iterator[str]:
+    if not (signs := currencies(body)):
+        return
+    sources = (source for *_, record in case.records() for source in (record.source, *record.sources.values()))
+    on_file = currencies("\n".join(source.text for source in sources)) or {min(signs)}
+    for sign in sorted(signs - on_file):
+        yield f"(The letter gives an amount in {sign}, and others are in {min(on_file)}.)"
 
 
 def passage_of(text: str, case: Case, rules: Rules) -> Passage:

@@ -144,11 +144,14 @@ class Totals:
 
 
 def work_list(lines: Iterable[Line]) -> list[Line]:
-    """The nearest deadline first, then those with none, then those whose deadline has passed. Money breaks ties."""
+    """The nearest deadline first, then those with none, then those whose deadline has passed. Money breaks ties.
 
-    def urgency(line: Line) -> tuple[bool, bool, int, int]:
+    Cases that have no row in the register come after all that do.
+    """
+
+    def urgency(line: Line) -> tuple[bool, bool, bool, int, int]:
         left = line.days_left
-        return left is not None and left < 0, left is None, abs(left or 0), -line.stake
+        return line.note == "no row", left is not None and left < 0, left is None, abs(left or 0), -line.stake
 
     return sorted((line for line in lines if line.needs_work), key=urgency)
 

@@ -18,6 +18,9 @@ _MONTHS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
 _PARTS = re.compile(r"\d+|" + "|".join(_MONTHS))
 _NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d)(?![\d/-])")
 _AFTER_THE_FIRST_NUMBER = re.compile(r"[/.-](?<!\d{3}.)\d\d?[/.-]\d\d")
+_CURRENCIES = {"$": "$", "USD": "$", "CAD": "$", "AUD": "$", "€": "€", "EUR": "€", "£": "£", "GBP": "£"}
+_SIGN = "|".join(map(re.escape, _CURRENCIES))
+_PRICED = re.compile(rf"({_SIGN}) ?\d[\d,]*\.\d\d|\d\.\d\d ?({_SIGN})|([$£€]) ?\d")
 _NOT_DIGITS = re.compile(r"\D")
 
 
@@ -99,6 +102,11 @@ def whole(text: str) -> int | Open:
 def cents(text: str) -> int | Open:
     """For text that the grammar took as MONEY, or as a NUMBER of whole units."""
     return whole(text if "." in text else text + "00")
+
+
+def currencies(text: str) -> set[str]:
+    """The signs of the currencies that stand beside an amount. All dollars count as one."""
+    return {_CURRENCIES["".join(found)] for found in _PRICED.findall(text)}
 
 
 def prefix(id: str) -> str:

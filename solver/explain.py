@@ -62,9 +62,11 @@ class _Loose:
         return Prover(self._premises, Substitution(partial(known, self.case))).check(want=terms).values
 
     def core(self, claim: Term) -> list[Fact] | None:
+        """Figures are dropped first, so that another item's record is ruled out by its item and not by its price."""
         facts = self.facts([claim])
-        kept = self.prover.core(list(facts.values()), not_(claim))
-        return None if kept is None else [fact for at, fact in enumerate(facts) if at in kept]
+        order = sorted(facts, key=lambda fact: self.model.logic.schema[fact.kind].get(fact.field, ID).type == Type.TEXT)
+        kept = self.prover.core([facts[fact] for fact in order], not_(claim))
+        return None if kept is None else self.in_order(order[at] for at in kept)
 
     def _known(self, variable: Variable) -> Premise | None:
         fact = fact_of(variable)

@@ -140,3 +140,15 @@ def test_a_misspelt_key_in_json_lines_is_never_passed_over(cli, write):
     register = write('{"case": "DDC-0100", "decision": "DENY-FULL", "amount_requsted": "9.00"}', "r.jsonl")
     done = cli("audit", write(DENIED), "--register", register, "--json")
     assert done.exit_code == 2 and rows(done)[0]["verdict"] == "UNDECIDED" and "amount_requested" in done.stderr
+
+
+def test_columns_that_are_not_checked_are_named(cli, write):
+    register = write("case,decision,Amount repaid,Records cited\nDDC-0100,DENY-FULL,999,PN-1\n", "r.csv")
+    done = cli("audit", write(DENIED), "--register", register)
+    assert "not checked: Amount repaid, Records cited" in done.stderr
+
+
+def test_a_failing_row_heads_the_work_list_of_a_partial_register(cli, write):
+    done = cli("audit", CASES, "--register", write("case,decision\nDDC-0001,VALID-NO-LETTER\n", "r.csv"))
+    assert done.stdout.partition("Work list")[2].splitlines()[1].split()[0] == "DDC-0001"
+    assert done.stderr.count("has no row") == 20

@@ -4,6 +4,8 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 import ctt
 from corpus.traps import BASES, case_text
 from tests.cases import CASES, ROOT, SAMPLES
@@ -66,3 +68,17 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     shown = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True).stdout
     assert shown.split() == [str(tmp_path / "grammar" / "__init__.py"), "DENY-PARTIAL"]
     assert not (tmp_path / "corpus").exists()
+
+
+def test_the_python_interface_takes_one_path_and_refuses_what_is_not_text(checker, write):
+    path = write(case_text("notation"))
+    assert [decision.case for decision in checker.decide_all(str(path))] == ["DDC-0100"]
+    with pytest.raises(ctt.CttError, match="must be text"):
+        checker.what_if(path, "BOL-500100.short", 4)
+    with pytest.raises(ctt.CttError, match="no letter"):
+        checker.verify(path, None)
+
+
+def test_an_answer_is_kept_when_input_ends_before_its_reason(cli, write):
+    path = write(case_text("notation", notation="Short."))
+    assert "DENY-PARTIAL" in cli("answer", path, input="6\n").stdout

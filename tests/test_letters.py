@@ -192,3 +192,9 @@ def test_a_date_that_an_amendment_sets_cannot_be_credited_to_the_confirmation():
 def test_a_changed_word_spoils_a_draft_whose_figures_are_all_true(old, new):
     drafts = [(path, body) for path in SAMPLES if old in (body := CHECKER.decide(path).letter_body or "")]
     assert {CHECKER.verify(path, body.replace(old, new)).verdict for path, body in drafts} in ({"FAIL"}, {"UNDECIDED"}, {"FAIL", "UNDECIDED"})  # fmt: skip
+
+
+def test_a_letter_in_another_currency_than_the_file_does_not_pass():
+    case = CASE.replace("20.00", "$20.00")
+    assert verdict(SOUND.replace("360.00", "USD 360.00"), case).verdict == "PASS"
+    assert verdict(SOUND.replace("360.00", "€360.00"), case).verdict == "UNDECIDED"

@@ -95,9 +95,18 @@ def _ask(decision: Decision, question: Question, by: str, why: str) -> Event | N
         except CttError as error:
             click.echo(f"  {error.message}", err=True)
             continue
-        reason = why or click.prompt("  Why (optional)", "", show_default=False, err=True)
-        return answering.answer_event(decision.case, question, text, by, reason)
+        return answering.answer_event(decision.case, question, text, by, why or _reason())
     return None
+
+
+def _reason() -> str:
+    """Input that ends here still keeps the answer just given."""
+    try:
+        return str(click.prompt("  Why (optional)", "", show_default=False, err=True))
+    except click.Abort as stop:
+        if isinstance(stop.__context__, EOFError):
+            return ""
+        raise
 
 
 def _list(checker: Checker, case: Case, as_json: bool) -> None:

@@ -51,6 +51,7 @@ def audit(
         report.check_format(out)
         refuse_to_overwrite(out, [*paths, register, checker.policy.file, checker.mapping])
     today, totals, statuses = as_of.date() if as_of else date.today(), report.Totals(), set()
+    ignored: set[str] = set()
     urgent: list[report.Line] = []
     flags = f" --policy {shlex.quote(checker.policy.file)}" * (checker.policy.name != DEFAULT)
 
@@ -66,7 +67,10 @@ def audit(
         ) as bar:
             for audited in bar:
                 totals.add(audited)
-                statuses.add(_tell(audited, as_json))
+                if fresh := [name for name in audited.ignored if name not in ignored]:
+                    click.echo(f"ctt: these columns of the register are not checked: {', '.join(fresh)}", err=True)
+                    ignored.update(fresh)
+                statuses.add(_tell(audited, as_json, quiet=not as_json and totals.notes["no row"] > SHOWN))
                 if out or not as_json:
                     urgent.append(line := report.line_of(audited, today, flags))
                     urgent[:] = report.work_list(urgent)[:SHOWN] if len(urgent) > 50 * SHOWN else urgent
@@ -82,12 +86,12 @@ def audit(
     options.finish(statuses)
 
 
-def _tell(audited: Audited, as_json: bool) -> int:
+def _tell(audited: Audited, as_json: bool, quiet: bool) -> int:
     """Prints what cannot wait for the summary, and returns the row's exit status."""
     verdict, expected = audited.verdict, audited.verdict.expected
     if error := verdict.error or expected.error:
         click.echo(f"ctt: {error}", err=True)
-    elif audited.note:
+    elif audited.note and not quiet:
         what = (
             "has no row in the register"
             if audited.note == "no row"
@@ -111,4 +115,5 @@ def _summary(checker: Checker, totals: report.Totals, urgent: list[report.Line],
 
 def _work(line: report.Line) -> str:
     due = f"by {line.deadline}  " if line.deadline else ""
+    due += "(no row) " * (line.note == "no row")
     return f"{line.case}  {money(line.stake)}  {due}{line.problems or f'{line.decision} under {line.clause}'}"
