@@ -11,7 +11,7 @@ from solver.model import Logic, Model
 from solver.prover import UNKNOWN
 from solver.ruling import Course, Ruling, Summary
 from solver.shapes import General
-from solver.terms import Node, Term, Variable, not_, or_, substitute
+from solver.terms import BLANKS, Node, Term, Variable, not_, or_, substitute
 from solver.world import Shape
 
 CAPACITIES = [4] * 5 + [8] * 4 + [16] * 8 + [32] * 16
@@ -33,7 +33,12 @@ class Track:
 
         def fitted(variable: Variable) -> Term:
             role, kind, position, _ = variable.origin
-            return position < counts[kind] if counts and role == "present" else variable
+            if not counts or kind not in counts:
+                return variable
+            if role == "present":
+                return position < counts[kind]
+            # A tie in a nested search may still mention an outer record that is absent.
+            return variable if position < counts[kind] else BLANKS[variable.sort]
 
         tied, *terms = substitute([self._model.tied, *summary.figures, *summary.choices], fitted)
         self._figures = len(summary.figures)

@@ -1,0 +1,65 @@
+"""A batch against each case's own proof, on rule files that the bundled ones do not resemble."""
+
+from dataclasses import replace
+
+import pytest
+
+from corpus.ready import facts_of
+from ctt.decision import decision_of
+from ctt.policy import Policy
+from solver import instances
+from solver.decide import decide
+from tests.cases import truth
+
+RULES = """
+policy T "Terms"
+type SHORTAGE "Shortage"
+input strict: truth "Strict"
+given deduction, terms
+clause S-1 "Shortage"
+  | Words.
+  let delivery = the d in deliveries where d.invoice = deduction.invoice
+decide in order
+  {rows}
+  otherwise VALID-NO-LETTER saying "It is in order."
+{more}
+route ANALYST
+letter within 400 characters
+  "We deny {{deduction.reference}} under {{outcome.clause}}. See {{outcome.evidence}}. Repay {{outcome.amount}}."
+"""
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr(instances, "WORTH_PROVING", 0)
+
+
+def policy_of(*conditions, citing="delivery", more=""):
+    rows = (f'when {when} then DENY-FULL under S-1 citing {citing} saying "It is denied."' for when in conditions)
+    return Policy(RULES.format(rows="\n".join(rows), more=more), "rules.ctt")
+
+
+def shortage(lines=1, notices=1):
+    """One delivery with nothing short, and a withdrawn notice for each of the first lines."""
+    case = next(case for seed in range(99) if (case := facts_of(truth(seed))).notices and case.deliveries)
+    return replace(
+        case,
+        deduction=replace(case.deduction, type="SHORTAGE"),
+        terms=replace(case.terms, inputs={"strict": True}),
+        lines=tuple(replace(case.lines[0], id=f"line-{n}", item=f"9{n}") for n in range(lines)),
+        deliveries=(replace(case.deliveries[0], invoice=case.deduction.invoice, short=0),),
+        notices=tuple(replace(case.notices[0], id=f"PN-{n}", item=f"9{n}", withdrawn=True) for n in range(notices)),
+    )
+
+
+def agreed(policy, case):
+    alone = decision_of(decide(policy.logic, case), policy)
+    assert decision_of(decide(policy.logic, case, policy.shapes), policy) == alone
+    return alone
+
+
+def test_a_fitted_function_with_a_nested_choice_loads_no_absent_record(monkeypatch):
+    monkeypatch.setattr(instances, "WORTH_FITTING", 0)
+    policy = policy_of("some l in lines where (the n in notices where n.item = l.item) is present", citing="invoice")
+    case = shortage(notices=2)
+    assert all(agreed(policy, case).decision for _ in range(2))
