@@ -11,7 +11,7 @@ from solver.model import Logic, Model
 from solver.prover import UNKNOWN
 from solver.ruling import Course, Ruling, Summary
 from solver.shapes import General
-from solver.terms import BLANKS, Node, Term, Variable, not_, or_, substitute
+from solver.terms import BLANKS, Node, Term, Variable, and_, not_, or_, substitute
 from solver.world import Shape
 
 CAPACITIES = [4] * 5 + [8] * 4 + [16] * 8 + [32] * 16
@@ -40,7 +40,10 @@ class Track:
             # A tie in a nested search may still mention an outer record that is absent.
             return variable if position < counts[kind] else BLANKS[variable.sort]
 
-        tied, *terms = substitute([self._model.tied, *summary.figures, *summary.choices], fitted)
+        # Which lists are empty bears on what a denial cites, so it is a part of the course.
+        denied = or_(*self._model.must_cite.values())
+        filled = [and_(denied, self._model.world.at((kind, 0)).present) for kind in LISTS if not counts]
+        tied, *terms = substitute([self._model.tied, *summary.figures, *summary.choices, *filled], fitted)
         self._figures = len(summary.figures)
         varying = dict.fromkeys(term for term in terms[self._figures :] if isinstance(term, Node))
         self._function = compiled([*terms[: self._figures], *varying], tied, fitted=bool(counts))
@@ -67,7 +70,7 @@ class Track:
         if course := self._courses.get(choices):
             return course.ruling(judge, values)
         course = self.summary.course(judge, judge.values(self._model.bundle("summary", lambda: self.summary.terms)))
-        if not self.covers(course):
+        if not self.covers(course, self._outlined(case)):
             return None
         self._courses[choices] = course
         return course.ruling(judge, values)
@@ -86,11 +89,21 @@ class Track:
     def _with_z3(self, judge: Instance) -> Ruling | None:
         values = judge.prover.settled(self.summary.terms)
         course = self.summary.course(judge, values)
-        if course.row and not (_is_an_instance(judge) and self.covers(course)):
+        if course.row and not (_is_an_instance(judge) and self.covers(course, self._outlined(judge.case))):
             return None
         return course.ruling(judge, values)
 
-    def covers(self, course: Course) -> bool:
+    def _outlined(self, case: Case) -> Model:
+        """A model that consults what the case's own would, as the same lists are empty."""
+        counts = tuple([2 * bool(case.of_kind(kind)) for kind in LISTS])
+        return self._model.logic.outline(Shape(self._model.shape.type, counts))
+
+    def covers(self, course: Course, own: Model) -> bool:
+        """The shape's proof of a denial is for one row, and for the records that the padded model consults."""
+        if course.denies:
+            row, *others = course.rows
+            if others or own.consulted(row) != self._model.consulted(row):
+                return False
         return all(map(self.general.holds, course.rows))
 
 
@@ -133,9 +146,11 @@ class Shapes:
         if course.denies:
             matter = Counter(kind for kind, _ in {p for s in model.encoder.searches.values() for p in s.passing})
             track = self._track(type, [matter[kind] for kind in LISTS], WORTH_PROVING)
-            if not (
-                track and track.covers(course) and judge.prover.proves(not_(or_(*map(model.forbidden, course.cited))))
-            ):
+            # This model skips a nested search for some outer records, and so misses what that would cite.
+            nested = any(name.endswith("@@") for name in model.consulted(course.rows[0]))
+            if nested or not (track and track.covers(course, model)):
+                return None
+            if not judge.prover.proves(not_(or_(*map(model.forbidden, course.cited)))):
                 return None
         return course.ruling(judge, values)
 

@@ -33,6 +33,8 @@ class Logic:
         self.rules, self.sorts, self.schema = rules, typer.sorts, typer.schema
         self._given = {(e.args[0].value, e.value) if e.args else (e.value, None) for e in rules.given}
         self.model: Callable[[Shape], Model] = lru_cache(maxsize=128)(lambda shape: Model(self, shape))
+        self.outline: Callable[[Shape], Model] = lru_cache(maxsize=256)(lambda shape: Model(self, shape))
+        """Models of which only a row or two is encoded. Questions follow the order of encoding, so no case uses one."""
         verdicts = [(row.decision, row.clause, row.reason, row.decision == ASK and row) for row in rules.rows]
         self.verdicts = [verdicts.index(verdict) for verdict in verdicts]
         """For each row, the first row with the same decision, clause and hold reason."""
@@ -138,6 +140,15 @@ class Model:
         searched = [(holder(place), term) for search in trace.searches.values() for place, term in search.needs]
         singles = [((kind, 0), True) for kind, field in trace.fields if not self.logic.is_given(kind, field)]
         return tuple((place, term) for place, term in [*searched, *singles] if term is not False)
+
+    def consulted(self, index: int) -> set[str]:
+        """The searches and single records behind `supporting`. An operand that a constant rules out adds none.
+
+        A search ends in `@`, and a nested one in `@@`.
+        """
+        trace = self.step(index).trace
+        singles = {kind for kind, field in trace.fields if not self.logic.is_given(kind, field)}
+        return singles | {name.partition("@")[0] + ("@@" if "@" in name else "@") for name in trace.searches}
 
     def _when_denied(self, cited: Callable[[int], Cited]) -> dict[Place, Term]:
         return gather((place, and_(fires, term)) for row, fires in self._denying.items() for place, term in cited(row))

@@ -1,12 +1,14 @@
 """A batch against each case's own proof, on rule files that the bundled ones do not resemble."""
 
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
 from corpus.ready import facts_of
 from ctt.decision import decision_of
 from ctt.policy import Policy
+from grammar.facts import Open
 from solver import instances
 from solver.decide import decide
 from tests.cases import truth
@@ -63,3 +65,22 @@ def test_a_fitted_function_with_a_nested_choice_loads_no_absent_record(monkeypat
     policy = policy_of("some l in lines where (the n in notices where n.item = l.item) is present", citing="invoice")
     case = shortage(notices=2)
     assert all(agreed(policy, case).decision for _ in range(2))
+
+
+@pytest.mark.parametrize(
+    ("when", "lines", "notices"),
+    [
+        ("delivery.short = 0 or (some n in notices where n.withdrawn)", 9, 1),
+        ("every n in notices where true satisfies n.effective > invoice.dated", 1, 0),
+        ("some l in lines where l.item = backup.item and (some n in notices where n.item = l.item)", 9, 2),
+    ],
+)  # fmt: skip
+def test_a_batch_cites_what_the_cases_own_proof_cites(when, lines, notices):
+    policy = policy_of(f"delivery is present and ({when})")
+    agreed(policy, shortage().with_fact("invoice", 0, "dated", date(2000, 1, 1)))
+    assert agreed(policy, shortage(lines, notices).with_fact("backup", 0, "item", "90")).evidence
+
+
+def test_two_rows_that_together_need_no_record_deny_nothing():
+    policy = policy_of("invoice.dated < 2026-01-01", "invoice.dated >= 2026-01-01", citing="invoice")
+    assert not agreed(policy, shortage().with_fact("invoice", 0, "dated", Open("hidden"))).decision
