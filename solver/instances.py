@@ -69,8 +69,9 @@ class Track:
         choices = values[self._figures :]
         if course := self._courses.get(choices):
             return course.ruling(judge, values)
-        course = self.summary.course(judge, judge.values(self._model.bundle("summary", lambda: self.summary.terms)))
-        if not self.covers(course, self._outlined(case)):
+        settled = judge.values(self._model.bundle("summary", lambda: self.summary.terms))
+        course = self.summary.course(judge, settled)
+        if UNKNOWN in settled or not self.covers(course, self._outlined(case)):
             return None
         self._courses[choices] = course
         return course.ruling(judge, values)

@@ -11,6 +11,7 @@ from ctt.policy import Policy
 from grammar.facts import Open
 from solver import instances
 from solver.decide import decide
+from solver.prover import UNKNOWN, Prover
 from tests.cases import truth
 
 RULES = """
@@ -84,3 +85,11 @@ def test_a_batch_cites_what_the_cases_own_proof_cites(when, lines, notices):
 def test_two_rows_that_together_need_no_record_deny_nothing():
     policy = policy_of("invoice.dated < 2026-01-01", "invoice.dated >= 2026-01-01", citing="invoice")
     assert not agreed(policy, shortage().with_fact("invoice", 0, "dated", Open("hidden"))).decision
+
+
+def test_an_unknown_from_the_solver_is_not_passed_on_to_later_cases(monkeypatch):
+    policy = policy_of("delivery is present and delivery.short < 5")
+    with monkeypatch.context() as starved:
+        starved.setattr(Prover, "settled", lambda _, terms: [UNKNOWN] * len(terms))
+        policy.shapes.rule(shortage().with_fact("deliveries", 0, "short", Open("smudged", (1, 2))))
+    assert agreed(policy, shortage()).decision
