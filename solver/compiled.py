@@ -44,6 +44,11 @@ class Bundle:
         self.terms, self._searches = terms, searches
 
     @cached_property
+    def branches(self) -> bool:
+        """It may have a value although a fact that it mentions is open."""
+        return any(node.op in ("and", "or", "ite") for node in nodes(self.terms))
+
+    @cached_property
     def function(self) -> Compiled:
         picks = (variable.origin.field for variable in variables(self.terms) if variable.origin.role == "pick")
         return compiled(self.terms, or_(*(self._searches[name].tied for name in picks)))

@@ -88,7 +88,7 @@ class Instance(Judge):
         try:
             return bundle.function(self.case)
         except NeedsZ3:
-            return None
+            return super().evident(bundle) if bundle.branches else None
 
 
 def decoded(value: Any, sort: Sort) -> Any:

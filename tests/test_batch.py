@@ -11,6 +11,7 @@ from ctt.policy import Policy
 from grammar.facts import Open
 from solver import instances
 from solver.decide import decide
+from solver.glossary import deadline
 from solver.prover import UNKNOWN, Prover
 from tests.cases import truth
 
@@ -93,3 +94,13 @@ def test_an_unknown_from_the_solver_is_not_passed_on_to_later_cases(monkeypatch)
         starved.setattr(Prover, "settled", lambda _, terms: [UNKNOWN] * len(terms))
         policy.shapes.rule(shortage().with_fact("deliveries", 0, "short", Open("smudged", (1, 2))))
     assert agreed(policy, shortage()).decision
+
+
+def test_a_deadline_is_found_past_an_open_fact_that_does_not_matter():
+    more = "deadline if strict and deduction.amount < 0 then invoice.dated else deduction.taken"
+    policy, case = (
+        policy_of("delivery is present", more=more),
+        shortage().with_fact("terms", 0, "strict", Open("hidden")),
+    )
+    for shapes in (None, policy.shapes):
+        assert deadline(decide(policy.logic, case, shapes).judge) == case.deduction.taken
