@@ -1,10 +1,10 @@
 """Proves that a rule file never uses a value that may be missing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from grammar.diagnostic import CttError
 from grammar.facts import LISTS
-from grammar.rules.syntax import Expr
+from grammar.rules.syntax import Expr, Sentence
 from solver.encode import Scope
 from solver.model import Logic, Model
 from solver.prover import Prover
@@ -22,7 +22,9 @@ def check_guards(logic: Logic) -> None:
     model.encoder.excuse = lambda expr: excuses.setdefault(
         expr, Variable(f"excuse.{len(excuses)}", "Bool", Origin("unseen", "", len(excuses), ""))
     )
-    demands = [*_demands(model), *model.encoder.demands]
+    demands = [*_demands(model)]
+    _encode_what_is_shown(model)
+    demands += model.encoder.demands
     guarded = and_(*demands)
     [strict] = substitute([guarded], lambda v: v if v.origin.kind else False)
     free = variables([strict])
@@ -61,6 +63,25 @@ def _demands(model: Model) -> Iterator[Term]:
     yield from (implies(denied, there(route.only_if)) for route in model.rules.routes)
     yield from (there(flag.only_if) for flag in model.rules.flags)
     yield from (there(ban.where, model.scope(ban, (ban.over, 0))) for ban in model.rules.bans)
+
+
+def _encode_what_is_shown(model: Model) -> None:
+    """A value that is only shown may be missing, but a record chosen by a missing value would be a guess."""
+    rules = model.rules
+
+    def said(sentences: Iterable[Sentence]) -> list[Expr | None]:
+        return [part for each in sentences for part in (each.only_if, *each.parts) if not isinstance(part, str)]
+
+    shown = [rules.deadline, *(term.value for term in rules.terms), *said(rules.letter)]
+    shown += [expr for row in rules.rows for expr in said((*row.saying, *row.failing))]
+    shown += [expr for flag in rules.flags for expr in said(flag.saying)]
+    shown += [expr for reading in rules.readings.values() for expr in (reading.value, reading.only_if)]
+    shown += [expr for panel in rules.panels for expr in (*panel.shows, panel.only_if)]
+    for expr in shown:
+        model.meaning(expr)
+    for ban in rules.bans:
+        for expr in said(ban.saying):
+            model.meaning(expr, model.scope(ban, (ban.over, 0)))
 
 
 def _spell(expr: Expr) -> str:

@@ -8,6 +8,7 @@ import pytest
 from corpus.ready import facts_of
 from ctt.decision import decision_of
 from ctt.policy import Policy
+from grammar.diagnostic import CttError
 from grammar.facts import Open
 from solver import instances
 from solver.decide import decide
@@ -104,3 +105,20 @@ def test_a_deadline_is_found_past_an_open_fact_that_does_not_matter():
     )
     for shapes in (None, policy.shapes):
         assert deadline(decide(policy.logic, case, shapes).judge) == case.deduction.taken
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "reading later = CHOICE",
+        'panel "Later" shows CHOICE',
+        'flag LATER if strict saying "See {CHOICE}."',
+        'never cite n in notices where n.withdrawn saying "See {CHOICE}."',
+    ],
+)
+def test_a_choice_that_is_only_shown_may_not_rest_on_a_missing_value(use):
+    choice = "the d in deliveries where d.delivered > backup.written"
+    with pytest.raises(CttError, match="may be missing"):
+        policy_of("delivery is present", more=use.replace("CHOICE", choice))
+    guarded = choice.replace("where", "where backup.written is present and")
+    assert agreed(policy_of("delivery is present", more=use.replace("CHOICE", guarded)), shortage()).decision
