@@ -49,6 +49,8 @@ class Model:
         self.world = World(logic.schema, shape, known)
         self.encoder = Encoder(self.rules, self.world, self._outcome)
         self._steps: dict[int, Step] = {}
+        self._meanings: dict[Expr | None, Meaning] = {}
+        """The encoder keeps a part of all that it encodes, so a model that many cases share encodes each once."""
         self._bundles: dict[Hashable, Bundle] = {}
 
     def bundle(self, key: Hashable, terms: Callable[[], Iterable[Term]]) -> Bundle:
@@ -58,8 +60,12 @@ class Model:
 
     def meaning(self, expr: Expr | None, scope: Scope | None = None) -> Meaning:
         """What `expr` means. A condition that was left out is true, and a record's value is its id."""
+        if not scope and expr in self._meanings:
+            return self._meanings[expr]
         meaning = self.encoder.encode(expr, scope or {}) if expr else Meaning(True)
-        return meaning._replace(value=self.encoder.field(meaning, "id").value) if meaning.default else meaning
+        if meaning.default:
+            meaning = meaning._replace(value=self.encoder.field(meaning, "id").value)
+        return meaning if scope else self._meanings.setdefault(expr, meaning)
 
     def holds(self, expr: Expr | None, scope: Scope | None = None) -> Term:
         meaning = self.meaning(expr, scope)
@@ -131,7 +137,7 @@ class Model:
         return self.named(self.rules.rows[index].citing)
 
     def named(self, records: Iterable[Expr]) -> Cited:
-        citing = (self.encoder.encode(expr, {}).cites for expr in records)
+        citing = (self.meaning(expr).cites for expr in records)
         return tuple((holder(slot.place), term) for cites in citing for slot, term in cites if term is not False)
 
     def supporting(self, index: int) -> Cited:

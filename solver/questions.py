@@ -129,7 +129,7 @@ def _facts(judge: Judge, expr: Expr) -> Iterator[Fact]:
     if expr.op == "name":
         yield Fact("terms", 0, str(expr.value))
         return
-    for slot, chosen in judge.model.encoder.encode(expr.args[0], {}).options:
+    for slot, chosen in judge.model.meaning(expr.args[0]).options:
         if slot.place[1] >= 0 and expr.value != "id" and not judge.prover.proves(not_(chosen)):
             yield Fact(*slot.place, str(expr.value))
 

@@ -122,3 +122,11 @@ def test_a_choice_that_is_only_shown_may_not_rest_on_a_missing_value(use):
         policy_of("delivery is present", more=use.replace("CHOICE", choice))
     guarded = choice.replace("where", "where backup.written is present and")
     assert agreed(policy_of("delivery is present", more=use.replace("CHOICE", guarded)), shortage()).decision
+
+
+def test_a_shared_model_does_not_grow_with_each_case():
+    choice = "(the n in notices where n.withdrawn)"
+    policy = policy_of(f"{choice} is present", citing="invoice", more=f"reading price = {choice}.price")
+    rulings = (decide(policy.logic, shortage()) for _ in range(3))
+    models = ((ruling.judge.model, ruling.judge.model.unseen_beside()) for ruling in rulings)
+    assert len({tuple(len(model.encoder.demands) for model in pair) for pair in models}) == 1
