@@ -1,5 +1,6 @@
 """Encodes the rule language's expressions as terms over a world's variables."""
 
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -98,6 +99,8 @@ class Encoder:
         self._rules, self._world, self._outcome = rules, world, outcome
         self._lets: dict[str, tuple[Meaning, Trace]] = {}
         self._trace = Trace()
+        self._lock = threading.RLock()
+        """Threads share a model, and one's work must not enter another's trace."""
         self._names = {let.value: name for name, let in rules.lets.items()}
         self.searches: dict[str, Search] = {}
         self._fields: dict[tuple[Meaning, str], Meaning] = {}
@@ -109,10 +112,17 @@ class Encoder:
         """Lets a caller find the use of a missing value that a failed demand comes from."""
 
     def traced(self, expr: Expr, scope: Scope) -> tuple[Meaning, Trace]:
-        outer, self._trace = self._trace, Trace()
-        meaning = self.encode(expr, scope)
-        inner, self._trace = self._trace, outer
+        with self._lock:
+            outer, self._trace = self._trace, Trace()
+            meaning = self.encode(expr, scope)
+            inner, self._trace = self._trace, outer
         return meaning, inner
+
+    def shown(self, expr: Expr, scope: Scope) -> Meaning:
+        """As `encode`, but a record's value is its id. This and `traced` are the ways in for a shared model."""
+        with self._lock:
+            meaning = self.encode(expr, scope)
+            return meaning._replace(value=self.field(meaning, "id").value) if meaning.default else meaning
 
     def need(self, expr: Expr, scope: Scope) -> Meaning:
         meaning = self.encode(expr, scope)

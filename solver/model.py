@@ -62,9 +62,7 @@ class Model:
         """What `expr` means. A condition that was left out is true, and a record's value is its id."""
         if not scope and expr in self._meanings:
             return self._meanings[expr]
-        meaning = self.encoder.encode(expr, scope or {}) if expr else Meaning(True)
-        if meaning.default:
-            meaning = meaning._replace(value=self.encoder.field(meaning, "id").value)
+        meaning = self.encoder.shown(expr, scope or {}) if expr else Meaning(True)
         return meaning if scope else self._meanings.setdefault(expr, meaning)
 
     def holds(self, expr: Expr | None, scope: Scope | None = None) -> Term:

@@ -50,6 +50,8 @@ class _Thread(threading.local):
 
     context: Any = None
     loaded: object = None
+    sent = 0
+    """How many commands of the `loaded` printer the context has."""
     busy = False
     """A query is open. If the next one finds it so, an exception has cut it short."""
     pending = ""
@@ -98,7 +100,6 @@ class Prover:
         self._known, self._fold = known, fold
         self._printer = Printer()
         self._asserted: set[Term] = set()
-        self._sent = 0
 
     def check(self, *terms: Term, want: Sequence[Term] = ()) -> Reply:
         """Whether `terms` can all hold and, if so, the values of `want` in one such case."""
@@ -210,17 +211,17 @@ class Prover:
     def _solve(self, query: str) -> Status:
         start = ""
         if _thread.loaded is not self._printer:
-            start, self._sent = "(pop 1)(push 1)", 0
+            start, _thread.sent = "(pop 1)(push 1)", 0
         commands = self._printer.commands
         try:
-            answer = _thread.run(start + "".join(commands[self._sent :]) + query).strip()
+            answer = _thread.run(start + "".join(commands[_thread.sent :]) + query).strip()
         except z3.Z3Exception as error:
             if not re.search("canceled|resource limit", str(error)):
                 raise
             # Z3 ran out of work part way through the commands, so its state cannot be trusted.
             _thread.context = _thread.loaded = None
             return "unknown"
-        _thread.loaded, self._sent = self._printer, len(commands)
+        _thread.loaded, _thread.sent = self._printer, len(commands)
         return "sat" if answer == "sat" else "unsat" if answer == "unsat" else "unknown"
 
     def _values(self, terms: Sequence[Node], texts: Sequence[str]) -> list[Any]:

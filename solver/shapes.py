@@ -1,5 +1,6 @@
 """Proves the obligations once for all the cases of a shape, so that a batch can run the compiled terms."""
 
+import threading
 from collections.abc import Callable
 from functools import cache, cached_property
 
@@ -32,7 +33,8 @@ class General:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.holds: Callable[[int], bool] = cache(self._holds)
+        self.holds: Callable[[int], bool] = cache(self._in_turn)
+        self._lock = threading.Lock()
 
     def cited(self, index: int) -> dict[Place, Term]:
         return gather(self.model.required(index) + self.model.supporting(index))
@@ -87,6 +89,11 @@ class General:
     @cached_property
     def _unique(self) -> bool:
         return self._prover.proves(not_(self.ambiguous()), not_(self.model.tied))
+
+    def _in_turn(self, index: int) -> bool:
+        """Threads share the shape, and so its prover."""
+        with self._lock:
+            return self._holds(index)
 
     def _holds(self, index: int) -> bool:
         denial = index in self.model.denials

@@ -1,11 +1,14 @@
 """A batch against each case's own proof, on rule files that the bundled ones do not resemble."""
 
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 
 import pytest
 
 from corpus.ready import facts_of
+from ctt import Checker
 from ctt.decision import decision_of
 from ctt.policy import Policy
 from grammar.diagnostic import CttError
@@ -14,7 +17,7 @@ from solver import instances
 from solver.decide import decide
 from solver.glossary import deadline
 from solver.prover import UNKNOWN, Prover
-from tests.cases import truth
+from tests.cases import CHECKER, truth
 
 RULES = """
 policy T "Terms"
@@ -130,3 +133,15 @@ def test_a_shared_model_does_not_grow_with_each_case():
     rulings = (decide(policy.logic, shortage()) for _ in range(3))
     models = ((ruling.judge.model, ruling.judge.model.unseen_beside()) for ruling in rulings)
     assert len({tuple(len(model.encoder.demands) for model in pair) for pair in models}) == 1
+
+
+def test_threads_may_share_a_checker():
+    cases = [facts_of(truth(seed)) for seed in range(20)]
+    expected = list(Checker(prove_each=True).decide_facts(cases))
+    checker, interval = Checker(Policy(CHECKER.policy.source, CHECKER.policy.file)), sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(lambda _: list(checker.decide_facts(cases)), range(4))) == [expected] * 4
+    finally:
+        sys.setswitchinterval(interval)
