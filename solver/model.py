@@ -33,6 +33,8 @@ class Logic:
         self.rules, self.sorts, self.schema = rules, typer.sorts, typer.schema
         self._given = {(e.args[0].value, e.value) if e.args else (e.value, None) for e in rules.given}
         self.model: Callable[[Shape], Model] = lru_cache(maxsize=128)(lambda shape: Model(self, shape))
+        self.outline: Callable[[Shape], Model] = lru_cache(maxsize=256)(lambda shape: Model(self, shape))
+        """Models of which only a row or two is encoded. Questions follow the order of encoding, so no case uses one."""
         verdicts = [(row.decision, row.clause, row.reason, row.decision == ASK and row) for row in rules.rows]
         self.verdicts = [verdicts.index(verdict) for verdict in verdicts]
         """For each row, the first row with the same decision, clause and hold reason."""
@@ -47,6 +49,8 @@ class Model:
         self.world = World(logic.schema, shape, known)
         self.encoder = Encoder(self.rules, self.world, self._outcome)
         self._steps: dict[int, Step] = {}
+        self._meanings: dict[Expr | None, Meaning] = {}
+        """The encoder keeps a part of all that it encodes, so a model that many cases share encodes each once."""
         self._bundles: dict[Hashable, Bundle] = {}
 
     def bundle(self, key: Hashable, terms: Callable[[], Iterable[Term]]) -> Bundle:
@@ -56,8 +60,10 @@ class Model:
 
     def meaning(self, expr: Expr | None, scope: Scope | None = None) -> Meaning:
         """What `expr` means. A condition that was left out is true, and a record's value is its id."""
-        meaning = self.encoder.encode(expr, scope or {}) if expr else Meaning(True)
-        return meaning._replace(value=self.encoder.field(meaning, "id").value) if meaning.default else meaning
+        if not scope and expr in self._meanings:
+            return self._meanings[expr]
+        meaning = self.encoder.shown(expr, scope or {}) if expr else Meaning(True)
+        return meaning if scope else self._meanings.setdefault(expr, meaning)
 
     def holds(self, expr: Expr | None, scope: Scope | None = None) -> Term:
         meaning = self.meaning(expr, scope)
@@ -129,7 +135,7 @@ class Model:
         return self.named(self.rules.rows[index].citing)
 
     def named(self, records: Iterable[Expr]) -> Cited:
-        citing = (self.encoder.encode(expr, {}).cites for expr in records)
+        citing = (self.meaning(expr).cites for expr in records)
         return tuple((holder(slot.place), term) for cites in citing for slot, term in cites if term is not False)
 
     def supporting(self, index: int) -> Cited:
@@ -138,6 +144,15 @@ class Model:
         searched = [(holder(place), term) for search in trace.searches.values() for place, term in search.needs]
         singles = [((kind, 0), True) for kind, field in trace.fields if not self.logic.is_given(kind, field)]
         return tuple((place, term) for place, term in [*searched, *singles] if term is not False)
+
+    def consulted(self, index: int) -> set[str]:
+        """The searches and single records behind `supporting`. An operand that a constant rules out adds none.
+
+        A search ends in `@`, and a nested one in `@@`.
+        """
+        trace = self.step(index).trace
+        singles = {kind for kind, field in trace.fields if not self.logic.is_given(kind, field)}
+        return singles | {name.partition("@")[0] + ("@@" if "@" in name else "@") for name in trace.searches}
 
     def _when_denied(self, cited: Callable[[int], Cited]) -> dict[Place, Term]:
         return gather((place, and_(fires, term)) for row, fires in self._denying.items() for place, term in cited(row))
