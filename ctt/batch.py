@@ -16,8 +16,8 @@ Result = TypeVar("Result")
 Work = Callable[[list[Task]], list[Result]]
 CHUNK = 100
 """Tasks go to the work this many at a time. Taking them through each stage together keeps its code in cache."""
-SELDOM = (100_000, 10, 100)
-"""Thresholds for the garbage collector in ctt's own processes. Its defaults take a tenth of a batch's time."""
+CHUNK_BYTES = 500_000
+"""Large cases go fewer at a time, since a chunk is all in memory at once."""
 WORTH_PROCESSES = 1500
 """Below this many cases, starting processes costs more than it saves."""
 
@@ -28,6 +28,7 @@ def run(
     tasks: Iterable[Task],
     jobs: int | None = 1,
     cluster: str | None = None,
+    size: Callable[[Task], int] = lambda _: 0,
 ) -> Iterator[Result]:
     """`jobs` of None picks a number to suit the batch. `lost` gives the result of a task that no worker survived."""
     tasks = iter(tasks)
@@ -35,31 +36,47 @@ def run(
         head = list(islice(tasks, WORTH_PROCESSES))
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         tasks, jobs = chain(head, tasks), min(cores, 8) if len(head) == WORTH_PROCESSES else 1
+    chunks = _chunks(tasks, size)
     if cluster:
-        yield from _on_cluster(work, lost, tasks, cluster)
+        yield from _on_cluster(work, lost, chunks, cluster)
     elif jobs and jobs > 1:
-        yield from _spread(work, lost, tasks, lambda: _processes(jobs), 3 * jobs)
+        yield from _spread(work, lost, chunks, lambda: _processes(jobs), 3 * jobs)
     else:
-        while chunk := list(islice(tasks, CHUNK)):
-            yield from work(chunk)
+        for chunk in chunks:
+            yield from _do(work, chunk)
+
+
+def _chunks(tasks: Iterator[Task], size: Callable[[Task], int]) -> Iterator[list[Task]]:
+    for first in tasks:
+        chunk, total = [first], size(first)
+        for task in islice(tasks, CHUNK - 1) if total < CHUNK_BYTES else ():
+            chunk.append(task)
+            if (total := total + size(task)) >= CHUNK_BYTES:
+                break
+        yield chunk
 
 
 def _processes(jobs: int) -> Executor:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    # Z3 does not survive a fork.
-    return ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker)
+    # Ctrl-C is the parent's to handle. Z3 does not survive a fork.
+    return ProcessPoolExecutor(jobs, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
 
 
-def _start_worker() -> None:
-    """Ctrl-C is the parent's to handle."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(*SELDOM)
+def _do(work: Work[Task, Result], chunk: list[Task]) -> list[Result]:
+    """The garbage collector waits, as it would spend a tenth of the time on objects that the chunk then frees."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return work(chunk)
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _on_cluster(
-    work: Work[Task, Result], lost: Callable[[Task, str], Result], tasks: Iterator[Task], address: str
+    work: Work[Task, Result], lost: Callable[[Task, str], Result], chunks: Iterator[list[Task]], address: str
 ) -> Iterator[Result]:
     try:
         from distributed import Client
@@ -72,14 +89,14 @@ def _on_cluster(
         raise CttError(f"no Dask scheduler with workers answers at {address}: {error}") from None
     with client:
         yield from _spread(
-            work, lost, tasks, lambda: client.get_executor(pure=False), 3 * sum(client.nthreads().values())
+            work, lost, chunks, lambda: client.get_executor(pure=False), 3 * sum(client.nthreads().values())
         )
 
 
 def _spread(
     work: Work[Task, Result],
     lost: Callable[[Task, str], Result],
-    tasks: Iterator[Task],
+    chunks: Iterator[list[Task]],
     start: Callable[[], Executor],
     ahead: int,
 ) -> Iterator[Result]:
@@ -89,7 +106,7 @@ def _spread(
 
     def send(chunk: list[Task]) -> Future[list[Result]]:
         try:
-            return pool.submit(work, chunk)
+            return pool.submit(_do, work, chunk)
         except RuntimeError as error:
             failed: Future[list[Result]] = Future()
             failed.set_exception(error)
@@ -97,7 +114,7 @@ def _spread(
 
     try:
         while True:
-            while len(flying) < ahead and (chunk := list(islice(tasks, CHUNK))):
+            while len(flying) < ahead and (chunk := next(chunks, [])):
                 flying.append((chunk, send(chunk)))
             if not flying:
                 return

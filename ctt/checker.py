@@ -127,7 +127,8 @@ class Checker:
 
         `jobs` is the number of processes, or None to suit the batch. With `packets`, each has its `pages`.
         """
-        return batch.run(partial(self._decide_parcels, packets=packets), self.lost, self.parcels(paths), jobs, cluster)
+        work = partial(self._decide_parcels, packets=packets)
+        return batch.run(work, self.lost, self.parcels(paths), jobs, cluster, Parcel.size)
 
     def decide_facts(self, cases: Iterable[Case]) -> Iterator[Decision]:
         """The fastest route, for cases that are already read. It words no reason and drafts no letter."""
@@ -212,7 +213,8 @@ class Checker:
             return unread(task, self.lost(task.parcel, why))
 
         work = tasks(self.locate(paths), Path(register) if register else None, self.fetcher())
-        return batch.run(partial(self._audit_tasks, reasons=reasons, possible=possible), lost, work, jobs, cluster)
+        check = partial(self._audit_tasks, reasons=reasons, possible=possible)
+        return batch.run(check, lost, work, jobs, cluster, lambda task: task.parcel.size())
 
     def _audit_tasks(self, work: list[Task], reasons: bool, possible: bool) -> list[Audited]:
         from ctt.auditing import audited, unread

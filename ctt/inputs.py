@@ -30,6 +30,12 @@ class Parcel(NamedTuple):
     """Its number, where that is known without reading it."""
     answers: Mapping[str, Sequence[Answer]] = {}
 
+    def size(self) -> int:
+        """About how many bytes it takes as a case file."""
+        if isinstance(self.content, Draft):
+            return 200 * sum(map(len, self.content.sketches.values()))
+        return len(self.content) if isinstance(self.content, bytes) else 0
+
 
 class Located(NamedTuple):
     """Where a case is. It takes little memory until it is fetched."""

@@ -87,7 +87,8 @@ class Labels:
 
     def __init__(self, **labels: str) -> None:
         choices = "|".join(f"({words.replace(' ', '[ ]+')})" for words in labels.values())
-        self.pattern = re.compile(rf"\s(?:{choices})(?::|(?!\S))", re.I)
+        initials = "".join(sorted({word[0] for words in labels.values() for word in words.split("|")}))
+        self.pattern = re.compile(rf"\s(?=[{initials}])(?:{choices})(?::|(?!\S))", re.I)
         self._names = ["", *labels]
 
     def found(self, text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """A batch against each case's own proof, on rule files that the bundled ones do not resemble."""
 
+import gc
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -8,7 +9,7 @@ from datetime import date
 import pytest
 
 from corpus.ready import facts_of
-from ctt import Checker
+from ctt import Checker, batch
 from ctt.decision import decision_of
 from ctt.policy import Policy
 from grammar.diagnostic import CttError
@@ -145,3 +146,10 @@ def test_threads_may_share_a_checker():
             assert list(pool.map(lambda _: list(checker.decide_facts(cases)), range(4))) == [expected] * 4
     finally:
         sys.setswitchinterval(interval)
+
+
+def test_large_cases_go_fewer_to_a_chunk_and_none_is_lost():
+    sizes = [1] * 150 + [300_000] * 3 + [900_000, 1]
+    chunks = list(batch.run(lambda chunk: [chunk], lambda *_: None, sizes, size=int))
+    assert [len(chunk) for chunk in chunks] == [100, 52, 2, 1]
+    assert sum(chunks, []) == sizes and gc.isenabled()

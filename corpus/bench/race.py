@@ -28,10 +28,6 @@ class Engine(NamedTuple):
     def run(self, cases: Sequence[Case]) -> tuple[float, list[peers.Result]]:
         return timed(partial(self.decide, [*map(self.prepare, cases)]))
 
-    def seconds(self, cases: Sequence[Case], at_once: int) -> float:
-        """For one case, where `at_once` are prepared and then decided."""
-        return sum(self.run(cases[at : at + at_once])[0] for at in range(0, len(cases), at_once)) / len(cases)
-
 
 def _engines() -> dict[str, Engine]:
     checker, zen = ctt.Checker(), peers.zen_engine()
@@ -63,12 +59,10 @@ def against_peers(scratch: Path) -> Iterator[Row]:
     if results != first["ctt"][1] * WORTH_FITTING:
         raise SystemExit("ctt's fitted functions disagree with the rulebook")
     yield f"From facts: its next {WORTH_FITTING} passes, compiling", f"{seconds / len(ready) * 1e6:.1f} µs"
-    for at_once in (len(cases), 100):
-        rounds = [{name: engine.seconds(cases, at_once) for name, engine in engines.items()} for _ in range(ROUNDS)]
-        best = {name: min(each[name] for each in rounds) for name in engines}
-        for name, seconds in best.items():
-            ratio = best["zen-engine"] / seconds
-            yield f"From facts, {at_once:,} at once: {name}", f"{seconds * 1e6:,.1f} µs, {ratio:.3g} × zen-engine"
+    rounds = [{name: engine.run(cases)[0] / len(cases) for name, engine in engines.items()} for _ in range(ROUNDS)]
+    best = {name: min(each[name] for each in rounds) for name in engines}
+    for name, seconds in best.items():
+        yield f"From facts: {name}", f"{seconds * 1e6:,.1f} µs, {best['zen-engine'] / seconds:.3g} × zen-engine"
     yield from _from_text(exam(scratch, 10_000), best["naive Z3"])
 
 
@@ -82,9 +76,9 @@ def _from_text(folder: Path, naive: float) -> Iterator[Row]:
     yield "The same on two cores", f"{one / two:.2f} × one core"
 
     def audit() -> str:
-        return f"{timed(lambda: sum(1 for _ in ctt.audit([cases], register)))[0] / 10:.2f} ms"
+        return f"{min(timed(lambda: sum(1 for _ in ctt.audit(cases, register)))[0] for _ in range(ROUNDS)) / 10:.2f} ms"
 
-    yield "`ctt.audit` from Python, a file", audit()
+    yield "`ctt.audit` from Python, warm, a file", audit()
     words = lexicon("records")
     with patch.object(words, "split", words.split.__wrapped__):
         yield "The same with no cache of phrases", audit()

@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from ctt.batch import SELDOM
 from grammar.diagnostic import CttError
 
 COMMANDS = ("decide", "explain", "verify", "audit", "export", "policy", "answer", "serve")
@@ -21,10 +20,11 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        gc.set_threshold(*SELDOM)
+        # The imports are here to stay. Set aside, they cost the garbage collector nothing now, later or at exit.
+        gc.disable()
         command: click.Command = getattr(import_module(f"ctt.cli.{cmd_name}"), cmd_name)
-        # The imports are here to stay. Set aside, they cost nothing in later collections, or at exit.
         gc.freeze()
+        gc.enable()
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
