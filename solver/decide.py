@@ -3,7 +3,6 @@
 from functools import partial
 
 from grammar.facts import Case
-from grammar.rules.syntax import ASK
 from solver import proof, questions
 from solver.instances import Shapes
 from solver.judge import Judge
@@ -32,21 +31,14 @@ def decide(logic: Logic, case: Case, shapes: Shapes | None = None) -> Ruling:
 
 def _undecided(ruling: Ruling) -> Ruling:
     judge, model = ruling.judge, ruling.judge.model
-    verdicts = _verdicts(judge)
-    if len(verdicts) == 1 and model.rules.rows[verdicts[0]].decision == ASK:
-        ruling.questions, doubted = questions.asked_by(judge, verdicts[0])
-        judge = Judge(model.logic, questions.doubting(judge.case, doubted))
-        verdicts = _verdicts(judge)
+    if ruling.asks is None:
+        ruling.questions = questions.ask(judge, model.outcome, varies=True)
     else:
-        ruling.questions = questions.ask(judge, model.outcome, varies=len(verdicts) > 1)
-    ruling.possible = partial(questions.possible, judge, verdicts)
+        ruling.questions, doubted = questions.asked_by(judge, ruling.asks)
+        judge = Judge(model.logic, questions.doubting(judge.case, doubted))
+    ruling.possible = partial(questions.possible, judge)
     ruling.questions = ruling.questions or [_referral(judge.case, "The solver could not settle this case.")]
     return ruling
-
-
-def _verdicts(judge: Judge) -> list[int]:
-    model = judge.model
-    return judge.prover.possible(model.verdict, sorted({model.logic.verdicts[index] for index in model.steps}))
 
 
 def _unproved(ruling: Ruling, obligation: proof.Obligation) -> Ruling:
@@ -54,7 +46,7 @@ def _unproved(ruling: Ruling, obligation: proof.Obligation) -> Ruling:
     why = f"A denial is due, but it is not proved that {obligation.meaning}."
     ruling.questions = questions.ask(judge, obligation.query) if obligation.prover is judge.verbatim else []
     ruling.questions = ruling.questions or [_referral(judge.case, why)]
-    ruling.possible = partial(questions.possible, judge, _verdicts(judge))
+    ruling.possible = partial(questions.possible, judge)
     return ruling
 
 

@@ -134,8 +134,9 @@ def _facts(judge: Judge, expr: Expr) -> Iterator[Fact]:
             yield Fact(*slot.place, str(expr.value))
 
 
-def possible(judge: Judge, verdicts: Sequence[int]) -> list[Possible]:
+def possible(judge: Judge) -> list[Possible]:
     model, prover = judge.model, judge.prover
+    verdicts = prover.possible(model.verdict, sorted({model.logic.verdicts[index] for index in model.steps}))
     ceiling = LIMITS[Type.MONEY][1]
 
     def bounds(verdict: int) -> tuple[int | None, int | None]:

@@ -34,6 +34,8 @@ class Ruling:
     required: Sequence[Place] = ()
     cited: Sequence[Place] = ()
     """The required records, and then those that the proof needs as well."""
+    asks: int | None = None
+    """The row that asks a person, if the file comes to one."""
     proofs: Sequence[Obligation] = ()
     """What a denial's citations met. An instance has none of its own."""
     questions: Sequence[Question] = ()
@@ -56,6 +58,7 @@ class Course:
     route: str = NO_LETTER
     required: Sequence[Place] = ()
     cited: Sequence[Place] = ()
+    asks: int | None = None
 
     def ruling(self, judge: Judge, values: Sequence[Any]) -> Ruling:
         readings = self.readings.copy()
@@ -63,7 +66,9 @@ class Course:
             readings[name] = shown(values[at]) if shown else values[at]
         flags = _raised(judge, self.flags) if self.flags else ()
         amount = values[0] if self.denies else None
-        return Ruling(judge, readings, flags, self.row, self.rows, amount, self.route, self.required, self.cited)
+        return Ruling(
+            judge, readings, flags, self.row, self.rows, amount, self.route, self.required, self.cited, self.asks
+        )
 
 
 def _raised(judge: Judge, flags: Sequence[Named]) -> tuple[tuple[str, str], ...]:
@@ -101,7 +106,9 @@ class Summary:
                 course.readings[reading.name] = truth if has and not at else None
                 if has and at and reading.value:
                     course.figures.append((reading.name, at, _shown(model.logic.sorts[reading.value])))
-        if UNKNOWN in (amount, verdict, route, *required.values()) or rules.rows[verdict].decision == ASK:
+        if verdict is not UNKNOWN and rules.rows[verdict].decision == ASK:
+            course.asks = verdict
+        if UNKNOWN in (amount, verdict, route, *required.values()) or course.asks is not None:
             return course
         course.rows = judge.prover.possible(model.row, list(model.steps)) if index is UNKNOWN else [index]
         course.row, course.route = rules.rows[course.rows[0]], route
