@@ -71,7 +71,7 @@ def audit(
                     click.echo(f"ctt: these columns of the register are not checked: {', '.join(fresh)}", err=True)
                     ignored.update(fresh)
                 statuses.add(_tell(audited, as_json, quiet=not as_json and totals.notes["no row"] > SHOWN))
-                if out or not as_json:
+                if out or not (as_json or (audited.row and audited.verdict.verdict == "PASS")):
                     urgent.append(line := report.line_of(audited, today, flags))
                     urgent[:] = report.work_list(urgent)[:SHOWN] if len(urgent) > 50 * SHOWN else urgent
                     yield line
