@@ -1,6 +1,7 @@
 """Proves two policies equivalent, or finds an example of each way in which they differ."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from grammar.facts import LISTS
@@ -9,7 +10,7 @@ from solver.decide import decide
 from solver.examples import Cases
 from solver.explain import barred
 from solver.model import Logic, Model
-from solver.prover import Prover
+from solver.prover import Prover, surveying
 from solver.survey import OTHER_TYPE, read_example, satisfiable, written
 from solver.terms import Term, Variable, and_, blurred, differ, eq, not_, or_, substitute
 from solver.world import Shape, World
@@ -25,8 +26,9 @@ def differences(first: Logic, second: Logic, bound: int) -> Iterator[Difference]
     """Each way is sought among small cases first. Ways that none of them shows are then ruled out at `bound`."""
     shown: set[str] = set()
     unsettled: dict[str, None] = {}
-    for size in sorted({1, 2, bound}):
-        for type in dict.fromkeys([*first.rules.types, *second.rules.types, OTHER_TYPE]):
+    types = dict.fromkeys([*first.rules.types, *second.rules.types, OTHER_TYPE])
+    with surveying():
+        for size, type in product(sorted({1, 2, bound}), types):
             pair = _Pair(first, second, Shape(type, (size,) * len(LISTS), True))
             for what, query in pair.ways(shown):
                 if text := pair.example(query):

@@ -131,7 +131,7 @@ class Cases:
         for kind, group in slots.items():
             yield from (implies(later.present, earlier.present) for earlier, later in pairwise(group))
             for slot in group if kind != "terms" else ():
-                for field in self.world.schema[kind].keys() & MENUS.keys():
+                for field in filter(MENUS.__contains__, self.world.schema[kind]):
                     menu = ("EXA-D100",) if (kind, field) == ("deduction", "reference") else MENUS[field]
                     yield or_(*(eq(slot.read(field)[0], text) for text in menu))
         for slot in slots["lines"]:

@@ -3,7 +3,8 @@
 import json
 import re
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -13,7 +14,9 @@ from solver.smtlib import Printer
 from solver.terms import Node, Term, Variable, and_, differ, eq, le, not_, sort_of
 
 RLIMIT = 3_000_000
-"""Z3's own measure of work. Unlike a timeout, it gives the same answer on every machine."""
+"""Z3's own measure of work. Unlike a timeout, it does not depend on the machine's speed."""
+SURVEY_RLIMIT = 5 * RLIMIT
+"""For a query about every case of a policy."""
 LARGEST_SHRUNK = 200
 """A larger core is given as Z3 found it: each member would cost a query on the whole of it."""
 Status = Literal["sat", "unsat", "unknown"]
@@ -49,6 +52,7 @@ class _Thread(threading.local):
     """Z3 objects are not thread-safe, so each thread has its own context. Its provers take turns in it."""
 
     context: Any = None
+    limit = RLIMIT
     loaded: object = None
     sent = 0
     """How many commands of the `loaded` printer the context has."""
@@ -70,20 +74,33 @@ class _Thread(threading.local):
         """
         with _opening:
             self.context, self.pending, limit = z3.Context(), "", z3.get_param("rlimit")
-            options = (":produce-unsat-assumptions true", ":ctrl_c false", f":rlimit {RLIMIT}")
+            options = (":produce-unsat-assumptions true", ":ctrl_c false", f":rlimit {self.limit}")
             self.run("".join(f"(set-option {option})" for option in options) + "(push 1)")
             z3.set_param("rlimit", limit)
+
+    def restart(self, limit: int) -> None:
+        self.context, self.loaded, self.limit = None, None, limit
 
     def pop(self) -> None:
         self.pending, self.busy = "(pop 1)", False
 
     def begin(self) -> None:
         if self.busy:
-            self.context = self.loaded = None
+            self.restart(self.limit)
         self.busy = True
 
 
 _thread, _opening = _Thread(), threading.Lock()
+
+
+@contextmanager
+def surveying() -> Iterator[None]:
+    """Gives queries more work, and a new context: the work that one takes varies with what its context did before."""
+    _thread.restart(SURVEY_RLIMIT)
+    try:
+        yield
+    finally:
+        _thread.restart(RLIMIT)
 
 
 class Prover:
@@ -109,7 +126,7 @@ class Prover:
             return Reply("sat", tuple(want)) if claim else Reply("unsat")
         query, *texts = self._print([claim, *asked])
         _thread.begin()
-        status = self._solve(f"(push 1)(assert {query})(check-sat)")
+        status = self._solve_whole(f"(push 1)(assert {query})(check-sat)")
         found = iter(self._values(asked, texts) if status == "sat" else ())
         _thread.pop()
         if status != "sat":
@@ -173,7 +190,8 @@ class Prover:
         def refute(members: list[int], before: str = "") -> set[int] | None:
             if not before and _thread.loaded is not self._printer:
                 return None
-            if self._solve(f"{before}(check-sat-assuming ({' '.join(f'a!{i}' for i in members)}))") != "unsat":
+            solve = self._solve_whole if before else self._solve
+            if solve(f"{before}(check-sat-assuming ({' '.join(f'a!{i}' for i in members)}))") != "unsat":
                 return None
             return set(map(int, re.findall(r"\d+", _thread.run("(get-unsat-assumptions)"))))
 
@@ -208,6 +226,15 @@ class Prover:
                 printer.commands.append(f"(assert {text}){note}")
         return texts
 
+    def _solve_whole(self, query: str) -> Status:
+        """A used context can fail at what a new one finds easy, so only a new one's `unknown` stands."""
+        used = _thread.context is not None
+        status = self._solve(query)
+        if status == "unknown" and used:
+            _thread.restart(_thread.limit)
+            return self._solve(query)
+        return status
+
     def _solve(self, query: str) -> Status:
         start = ""
         if _thread.loaded is not self._printer:
@@ -219,7 +246,7 @@ class Prover:
             if not re.search("canceled|resource limit", str(error)):
                 raise
             # Z3 ran out of work part way through the commands, so its state cannot be trusted.
-            _thread.context = _thread.loaded = None
+            _thread.restart(_thread.limit)
             return "unknown"
         _thread.loaded, _thread.sent = self._printer, len(commands)
         return "sat" if answer == "sat" else "unsat" if answer == "unsat" else "unknown"

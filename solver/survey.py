@@ -13,7 +13,7 @@ from grammar.rules.syntax import ASK, Rules
 from grammar.writer import case_text
 from solver.examples import Cases, at, named
 from solver.model import Logic, Model
-from solver.prover import Prover, Status
+from solver.prover import Prover, Status, surveying
 from solver.shapes import General
 from solver.terms import Term, and_, blurred, eq, not_, or_
 from solver.theorems import Flaw, Flaws, describe, sufficient, theorems
@@ -85,10 +85,14 @@ class Survey:
         for position, (name, flaws) in enumerate(theorems(self.rules).items()):
             if position == 2:
                 yield self._reachable()
-            result = self.prove(name, flaws)
-            thin = self._examples(lambda general: sufficient(general, supported=False)) if flaws is sufficient else ()
-            yield result._replace(notes=tuple(thin))
+            yield self.prove(name, flaws)._replace(notes=self._thin() if flaws is sufficient else ())
 
+    @surveying()
+    def _thin(self) -> tuple[Example, ...]:
+        """Denials that need the records under `with`, as those under `citing` do not prove them."""
+        return tuple(self._examples(lambda general: sufficient(general, supported=False)))
+
+    @surveying()
     def prove(self, name: str, flaws: Flaws) -> Result:
         unsettled = False
         for type in self.rules.types:
@@ -123,6 +127,7 @@ class Survey:
             else written(self._cases(type, size), flaw.query, [self.general(type, size).model], replays)
         )
 
+    @surveying()
     def _reachable(self) -> Result:
         rows, types, unsettled = self.rules.rows, [*self.rules.types, OTHER_TYPE], False
         for index in range(len(rows) - (rows[-1].decision == ASK)):

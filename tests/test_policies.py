@@ -5,6 +5,7 @@ import pytest
 
 import ctt
 from ctt.policy import Policy, bundled
+from solver import prover
 from solver.survey import Survey
 from solver.theorems import theorems
 from tests.cases import CASES, CHECKER, ROOT, read
@@ -24,6 +25,23 @@ def test_every_theorem_of_a_bundled_policy_is_proved(cli, name):
     results = [json.loads(line) for line in done.stdout.splitlines()]
     assert done.exit_code == 0 and {(row["result"], row["bound"]) for row in results} == {("proved", 8)}
     assert sum(len(row["notes"]) for row in results) == 3 * (name == "CTT-2025")
+
+
+def test_the_work_of_a_theorem_does_not_depend_on_earlier_queries(monkeypatch):
+    def counted(self, query):
+        status = solve(self, query)
+        counts.append(re.search(r"rlimit-count +(\d+)", prover._thread.run("(get-info :all-statistics)"))[1])
+        return status
+
+    solve, counts, runs = prover.Prover._solve, [], []
+    monkeypatch.setattr(prover.Prover, "_solve", counted)
+    name = "Removing a forbidden record changes nothing"
+    for path in sorted(CASES.glob("*.txt"))[:2]:
+        CHECKER.decide(path)
+        counts.clear()
+        assert Survey(CHECKER.policy.logic, 3).prove(name, theorems(CHECKER.policy.rules)[name]).result == "proved"
+        runs.append(counts.copy())
+    assert runs[0] and runs[0] == runs[1]
 
 
 MUTANTS = {

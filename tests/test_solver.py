@@ -145,13 +145,23 @@ def test_unknown_from_the_solver_is_never_a_decision(monkeypatch):
 
 def test_running_out_of_work_asks_and_leaves_the_solver_usable(monkeypatch):
     case = facts_of(truth(1))
-    with monkeypatch.context() as starved:
-        starved.setattr(prover, "RLIMIT", 50)
-        prover._thread.context = prover._thread.loaded = None
+    monkeypatch.setattr(prover, "SURVEY_RLIMIT", 50)
+    with prover.surveying():
         got = CHECKER.decide(case)
-    prover._thread.context = prover._thread.loaded = None
     assert got.decision is None and got.questions
     assert CHECKER.decide(case).decision
+
+
+def test_a_query_that_a_used_context_gives_up_on_is_tried_in_a_new_one(monkeypatch):
+    def worn_out(self, query):
+        status = solve(self, query)
+        return "unknown" if prover._thread.context is worn else status
+
+    before = CHECKER.decide(facts_of(truth(1)))
+    solve, worn = prover.Prover._solve, prover._thread.context
+    monkeypatch.setattr(prover.Prover, "_solve", worn_out)
+    assert before.decision and CHECKER.decide(facts_of(truth(1))) == before
+    assert prover._thread.context is not worn
 
 
 def test_a_query_that_is_interrupted_leaves_the_solver_usable(monkeypatch):
@@ -166,7 +176,7 @@ def test_a_query_that_is_interrupted_leaves_the_solver_usable(monkeypatch):
 
 
 def test_the_limit_on_work_is_not_left_on_other_users_of_z3():
-    prover._thread.context = prover._thread.loaded = None
+    prover._thread.restart(prover.RLIMIT)
     assert CHECKER.decide(facts_of(truth(1))).decision
     assert z3.get_param("rlimit") == "0"
 
