@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from grammar.assemble import assemble
+from grammar.assemble import assemble_all, refuse_other_terms
 from grammar.casefile import cut_case
 from grammar.diagnostic import CttError, suggest
 from grammar.draft import Draft, Form
@@ -19,6 +20,7 @@ from grammar.text import decode, read_bytes
 from grammar.values import Order
 
 MAPPINGS = Path(__file__).with_name("mappings")
+_OPENING = 256
 
 
 class Parcel(NamedTuple):
@@ -56,11 +58,18 @@ class Located(NamedTuple):
 
     def number(self) -> str:
         """The case's number, found without reading the rest. A file that gives none goes by its name."""
-        try:
-            number = self.case or (case_number(decode(read_bytes(self.file))) if self.fetch is None else "")
-        except CttError:
-            number = ""
-        return number or Path(self.file).stem
+        return self.case or (_number_in(self.file) if self.fetch is None else "") or Path(self.file).stem
+
+
+def _number_in(file: str) -> str:
+    """The first lines nearly always give it. Only an ASCII number is sure to read the same in them as in the whole."""
+    with suppress(CttError):
+        number = case_number(decode(read_bytes(file)[:_OPENING]).rpartition("\n")[0])
+        if number and number.isascii():
+            return number
+    with suppress(CttError):
+        return case_number(decode(read_bytes(file)))
+    return ""
 
 
 Place = str | Path | Located
@@ -123,26 +132,20 @@ def mapping_path(name: str | Path) -> Path:
 
 
 def unpack(parcels: Sequence[Parcel], forms: Sequence[Form]) -> list[Case | CttError]:
-    """Each parcel's case, or why it has none. All are cut before any is assembled, as `batch.CHUNK` explains."""
+    """Each parcel's case, or why it has none."""
     drafts = [_cut(parcel, form) for parcel, form in zip(parcels, forms, strict=True)]
-    return [_assembled(draft, form) for draft, form in zip(drafts, forms, strict=True)]
+    cases = iter(assemble_all((d, form) for d, form in zip(drafts, forms, strict=True) if isinstance(d, Draft)))
+    return [next(cases) if isinstance(draft, Draft) else draft for draft in drafts]
 
 
 def _cut(parcel: Parcel, form: Form) -> Draft | CttError:
-    if not isinstance(parcel.content, bytes):
-        return parcel.content
+    draft = parcel.content
     try:
-        draft = cut_case(decode(parcel.content), parcel.file, form)
+        if isinstance(draft, bytes):
+            digest, draft = sha256(draft).hexdigest(), cut_case(decode(draft), parcel.file, form)
+            draft.digest = digest
+        if form.own_terms_only and isinstance(draft, Draft):
+            refuse_other_terms(draft, form.rules)
     except CttError as error:
         return error.within(parcel.file)
-    draft.digest = sha256(parcel.content).hexdigest()
     return draft
-
-
-def _assembled(draft: Draft | CttError, form: Form) -> Case | CttError:
-    if isinstance(draft, CttError):
-        return draft
-    try:
-        return assemble(draft, form)
-    except CttError as error:
-        return error.within(draft.file)

@@ -119,7 +119,8 @@ def _clauses(expected: Decision, named: Places) -> Iterator[Finding]:
 def _citations(ruling: Ruling, ids: Places, denies: bool, counterexamples: bool, verdict: Verdict) -> Iterator[Finding]:
     judge = ruling.judge
     case = judge.case
-    if not ids and ruling.amount is None:
+    if {*map(judge.id, ruling.required)} <= ids.keys() <= {*map(judge.id, ruling.cited)}:
+        # The ruling's own citations are proved.
         return
     on_file = {record.id: (kind, at) for kind, at, record in case.records()}
     cited = [on_file[id] for id in ids if id in on_file]
@@ -144,7 +145,7 @@ def _citations(ruling: Ruling, ids: Places, denies: bool, counterexamples: bool,
     for place in missing:
         message = f"{judge.id(place)} must be cited" + (f". {example.rstrip('.')}" if example else "")
         yield Finding("MISSING-EVIDENCE", message, f"cite {listed([judge.id(place) for place in ruling.required])}")
-    # The ruling's own records are proved. An instance needs no more, as adding a record never breaks an entailment.
+    # An instance needs no more proof, as adding a record never breaks an entailment.
     if ruling.proofs and not (missing or banned) and set(granted) != set(ruling.cited):
         unmet = [each for each in proof.citations(judge, ruling.rows, ruling.amount, granted) if not each.met]
         verdict.unchecked += [f"(It is not proved that {each.meaning}.)" for each in unmet]

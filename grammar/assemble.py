@@ -51,11 +51,23 @@ _ITEM_GAP = re.compile(r"(?:\s*[,;&]\s*|\s+)(?:AND\s+)?")
 
 
 def assemble(draft: Draft, form: Form) -> Case:
+    return assemble_all([(draft, form)])[0]
+
+
+def assemble_all(drafts: Iterable[tuple[Draft, Form]]) -> list[Case]:
+    """Each step is taken for all of the drafts before the next, which keeps its code in the processor's cache."""
+    assemblies = [_Assembly(draft, form) for draft, form in drafts]
+    for step in _Assembly.STEPS:
+        for assembly in assemblies:
+            step(assembly)
+    return [assembly.case() for assembly in assemblies]
+
+
+def refuse_other_terms(draft: Draft, rules: Rules) -> None:
     name = draft.terms_name
-    if name and form.own_terms_only and _plain(name.text) != _plain(form.rules.name):
-        message = f"this case is under the terms {name.text}, but the policy in use is {form.rules.name}"
+    if name and _plain(name.text) != _plain(rules.name):
+        message = f"this case is under the terms {name.text}, but the policy in use is {rules.name}"
         raise CttError(message, Span(name.line), f"pass --policy with the rule file for {name.text}")
-    return _Assembly(draft, form).case()
 
 
 @lru_cache(maxsize=256)
@@ -99,37 +111,45 @@ class _Assembly:
                 if ids[sketch.id] > 1:
                     self.draft.leave_unread(sketch.source, f"{sketch.id} is the id of two different records", kind)
 
-    def case(self) -> Case:
-        draft, sketches = self.draft, self.sketches
-        [header], [bill], [claim] = sketches["deduction"], sketches["invoice"], sketches["backup"]
-        invoice = self._record("invoice", bill)
-        self.calendar = Calendar(draft.orders, invoice.dated if isinstance(invoice.dated, date) else None)
-        deduction = self._header(header)
-        lines = tuple([self._line(sketch) for sketch in sketches["lines"]])
-        self.setting = self._setting(lines, deduction["customer"])
-        heads = [read_cells("deliveries", sketch.cells, self.calendar) for sketch in sketches["deliveries"]]
-        backup, citations, invoices = self._backup(claim, deduction, invoice, lines, heads)
-        _compare(header, deduction, claim, [invoice.id] if bill.cells else [], invoices)
-        promotions = tuple([self._promotion(sketch, backup.item) for sketch in sketches["promotions"]])
-        deliveries = zip(sketches["deliveries"], heads, strict=True)
-        case = Case(
-            draft.file,
-            draft.id,
-            self._made("deduction", header, deduction),
-            self._terms(sketches["terms"][0]),
-            invoice,
-            backup,
-            lines,
-            tuple([self._delivery(sketch, head, backup.item, lines) for sketch, head in deliveries]),
-            promotions,
-            tuple([self._amendment(sketch, promotions) for sketch in sketches["amendments"]]),
-            tuple([self._from_prose("notices", sketch, read_notice) for sketch in sketches["notices"]]),
-            tuple([self._entry(sketch) for sketch in sketches["log"]]),
-            citations,
-            draft.digest,
-            tuple(draft.unread),
-            draft.panel,
+    def _read_figures(self) -> None:
+        sketches = self.sketches
+        self.invoice: Invoice = self._record("invoice", sketches["invoice"][0])
+        dated = self.invoice.dated
+        self.calendar = Calendar(self.draft.orders, dated if isinstance(dated, date) else None)
+        self.header = self._header(sketches["deduction"][0])
+        self.lines: tuple[Line, ...] = tuple([self._line(sketch) for sketch in sketches["lines"]])
+        self.setting = self._setting(self.lines, self.header["customer"])
+        self.heads = [read_cells("deliveries", sketch.cells, self.calendar) for sketch in sketches["deliveries"]]
+
+    def _read_claim(self) -> None:
+        [header], [bill], [claim] = self.sketches["deduction"], self.sketches["invoice"], self.sketches["backup"]
+        self.backup, self.citations, invoices = self._backup(claim)
+        _compare(header, self.header, claim, [self.invoice.id] if bill.cells else [], invoices)
+
+    def _read_labelled(self) -> None:
+        sketches = self.sketches
+        self.promotions = tuple([self._promotion(sketch) for sketch in sketches["promotions"]])
+        self.deduction = self._made("deduction", sketches["deduction"][0], self.header)
+        self.terms = self._terms(sketches["terms"][0])
+        self.deliveries = tuple(
+            [self._delivery(*pair) for pair in zip(sketches["deliveries"], self.heads, strict=True)]
         )
+
+    def _read_amendments(self) -> None:
+        self.amendments = tuple([self._amendment(sketch) for sketch in self.sketches["amendments"]])
+
+    def _read_notices(self) -> None:
+        self.notices = tuple([self._from_prose("notices", sketch, read_notice) for sketch in self.sketches["notices"]])
+
+    STEPS = (_read_figures, _read_claim, _read_labelled, _read_amendments, _read_notices)
+
+    def case(self) -> Case:
+        draft, log = self.draft, tuple([self._entry(sketch) for sketch in self.sketches["log"]])
+        case = Case(
+            draft.file, draft.id, self.deduction, self.terms, self.invoice, self.backup,
+            self.lines, self.deliveries, self.promotions, self.amendments, self.notices, log, self.citations,
+            draft.digest, tuple(draft.unread), draft.panel,
+        )  # fmt: skip
         return self.answers.finish(open_the_impossible(case, self.answers.applied))
 
     def _setting(self, lines: Iterable[Line], customer: str | Open) -> Setting:
@@ -180,17 +200,15 @@ class _Assembly:
                 credit = read_allowance(passage)
         return self._record("lines", sketch, {"name": str(sketch.cells.get("name", "")), **credit})
 
-    def _backup(
-        self, sketch: Sketch, deduction: Fields, invoice: Invoice, lines: tuple[Line, ...], heads: list[Fields]
-    ) -> tuple[Backup, tuple[Citation, ...], list[str]]:
+    def _backup(self, sketch: Sketch) -> tuple[Backup, tuple[Citation, ...], list[str]]:
         """The backup, what it cites, and the invoices that it names."""
         cells = self.answers.settled(sketch, read_cells("backup", sketch.cells, self.calendar), SCHEMA["backup"])
         fields: Fields = {}
         cited: list[Fields] = []
         invoices: list[str] = []
         if sketch.prose is not None:
-            own = [head for head in heads if head.get("invoice") == deduction["invoice"]]
-            around = Surroundings(deduction, invoice, lines, own, self.sketches, cells)
+            own = [head for head in self.heads if head.get("invoice") == self.header["invoice"]]
+            around = Surroundings(self.header, self.invoice, self.lines, own, self.sketches, cells)
             with Passage(sketch.prose, self.setting) as passage:
                 fields, cited, invoices = read_backup(passage, around)
         citations = [self._record("citations", listed) for listed in self.sketches["citations"]] or [
@@ -198,8 +216,8 @@ class _Assembly:
         ]
         return self._made("backup", sketch, fields | cells), tuple(citations), invoices
 
-    def _promotion(self, sketch: Sketch, item: str | Open) -> Any:
-        listed = sketch.cells.get("items", "")
+    def _promotion(self, sketch: Sketch) -> Any:
+        listed, item = sketch.cells.get("items", ""), self.backup.item
         items = tuple(_ITEM_GAP.split(listed.upper())) if isinstance(listed, str) and listed else ()
         claimed = item.choices if isinstance(item, Open) else (item,)
         if items and claimed and all(any(map(str.isdigit, code)) for code in items):
@@ -208,8 +226,8 @@ class _Assembly:
             covers = Open("its items, or the claimed item, were not read", (True, False))
         return self._record("promotions", sketch, {"items": items, "covers_item": covers})
 
-    def _delivery(self, sketch: Sketch, head: Fields, item: str | Open, lines: Iterable[Line]) -> Any:
-        notation = sketch.prose
+    def _delivery(self, sketch: Sketch, head: Fields) -> Any:
+        notation, item, lines, setting = sketch.prose, self.backup.item, self.lines, self.setting
         if notation is None or "short" in head:
             return self._made("deliveries", sketch, head)
 
@@ -218,7 +236,7 @@ class _Assembly:
             items = [item] if isinstance(item, str) else [*map(str, item.choices or [*cases, "?"])]
             readings = []
             for code in items:
-                with Passage(notation, self.setting) as passage:
+                with Passage(notation, setting) as passage:
                     readings.append(read_notation(passage, Load(code, head.get("cases", NOT_GIVEN), cases)))
             return {"short": readings[0] if len(readings) == 1 else one_of("the claimed item was not read", *readings)}
 
@@ -230,8 +248,8 @@ class _Assembly:
         short = put_off(read, "short") if self.lazy and not sketch.afterword else read()
         return self._made("deliveries", sketch, short | head)
 
-    def _amendment(self, sketch: Sketch, promotions: Iterable[Any]) -> Any:
-        confirmed = {promotion.id: promotion for promotion in promotions}
+    def _amendment(self, sketch: Sketch) -> Any:
+        confirmed = {promotion.id: promotion for promotion in self.promotions}
         texts = [other.prose for other in self.sketches["amendments"] if other.prose]
         return self._from_prose("amendments", sketch, lambda passage: read_amendment(passage, confirmed, texts))
 
@@ -245,13 +263,13 @@ class _Assembly:
             return self._record(kind, sketch, read(passage))
 
     def _entry(self, sketch: Sketch) -> Any:
-        text = sketch.prose
+        text, setting, ids = sketch.prose, self.setting, self.ids
         if text is None:
             return self._record("log", sketch)
 
         def read() -> Fields:
-            with Passage(text, self.setting) as passage:
-                account_for_ids(passage, sketch.id, self.ids)
+            with Passage(text, setting) as passage:
+                account_for_ids(passage, sketch.id, ids)
                 return read_entry(passage)
 
         return self._record("log", sketch, put_off(read, *SCHEMA["log"]) if self.lazy else read())

@@ -17,7 +17,8 @@ YEARS = range(1901, 2100)
 _MONTHS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
 _PARTS = re.compile(r"\d+|" + "|".join(_MONTHS))
 _NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d)(?![\d/-])")
-_AFTER_THE_FIRST_NUMBER = re.compile(r"[/.-](?<!\d{3}.)\d\d?[/.-]\d\d")
+_AFTER_THE_FIRST_NUMBER = [re.compile(rf"\{mark}(?<!\d\d\d.)\d\d?\{mark}\d\d") for mark in "/.-"]
+"""A pattern that starts with one fixed character is found much faster than one that starts with a choice."""
 _CURRENCIES = {"$": "$", "USD": "$", "CAD": "$", "AUD": "$", "€": "€", "EUR": "€", "£": "£", "GBP": "£"}
 _SIGN = "|".join(map(re.escape, _CURRENCIES))
 _PRICED = re.compile(rf"({_SIGN}) ?\d[\d,]*\.\d\d|\d\.\d\d ?({_SIGN})|([$£€]) ?\d")
@@ -38,7 +39,7 @@ class Calendar(NamedTuple):
 
 def may_show_order(text: str) -> bool:
     """A quick test, which few texts pass but those with a date such as 04/05/2026."""
-    return bool(_AFTER_THE_FIRST_NUMBER.search(text))
+    return any(pattern.search(text) for pattern in _AFTER_THE_FIRST_NUMBER)
 
 
 def date_orders(texts: Iterable[str], setting: Order = "") -> tuple[tuple[str, Order], ...]:

@@ -11,6 +11,7 @@ from solver.compiled import Bundle, NeedsZ3
 from solver.model import Logic, Model
 from solver.premises import Premises, known
 from solver.prover import Prover
+from solver.samples import samples
 from solver.terms import Node, Substitution
 from solver.world import Place, World, shape_of
 
@@ -34,7 +35,7 @@ class Judge:
     @cached_property
     def prover(self) -> Prover:
         """Z3 sees only what the facts leave open."""
-        return Prover(self.premises, self.fold)
+        return Prover(self.premises, self.fold, partial(samples, self.premises))
 
     @cached_property
     def verbatim(self) -> Prover:

@@ -51,13 +51,16 @@ def constraint(world: World, fact: Fact, value: Value | Open | None) -> Term:
         return and_(has, eq(term, constant(value)))
     if value.choices:
         return or_(*(constraint(world, fact, choice) for choice in value.choices))
-    limits = LIMITS.get(world.schema[fact.kind].get(fact.field, ID).type)
-    if not limits:
+    if not (bounds := bounds_of(world, fact, value)):
         return has if value.stated else True
-    low, high = (
-        limit if own is None else constant(own) for own, limit in zip((value.low, value.high), limits, strict=True)
-    )
-    return and_(has if value.stated else True, le(low, term), le(term, high))
+    return and_(has if value.stated else True, le(bounds[0], term), le(term, bounds[1]))
+
+
+def bounds_of(world: World, fact: Fact, value: Open) -> list[int]:
+    """The least and the most that an open fact can be. Only numbers and dates have them."""
+    limits = LIMITS.get(world.schema[fact.kind].get(fact.field, ID).type, ())
+    ends = zip((value.low, value.high), limits, strict=False)
+    return [limit if own is None else own.toordinal() if isinstance(own, date) else own for own, limit in ends]
 
 
 def known(case: Case, variable: Variable) -> Term:
@@ -75,22 +78,22 @@ class Premises:
     """Tells a prover what the whole file says of each variable."""
 
     def __init__(self, world: World, case: Case) -> None:
-        self._world, self._case = world, case
+        self.world, self.case = world, case
         self._stated: dict[Fact, Premise] = {}
 
     def __call__(self, variable: Variable) -> Premise | None:
         origin = variable.origin
-        if origin.role == "pick" and origin.field in self._case.picks:
-            ids = [record.id for record in self._case.of_kind(origin.kind)]
-            return Premise(eq(variable, ids.index(self._case.picks[origin.field])), "a person settled this tie")
+        if origin.role == "pick" and origin.field in self.case.picks:
+            ids = [record.id for record in self.case.of_kind(origin.kind)]
+            return Premise(eq(variable, ids.index(self.case.picks[origin.field])), "a person settled this tie")
         if origin.role == "present":
-            return Premise(eq(variable, origin.position < len(self._case.of_kind(origin.kind))))
+            return Premise(eq(variable, origin.position < len(self.case.of_kind(origin.kind))))
         fact = fact_of(variable)
-        if fact and fact.position >= len(self._case.of_kind(fact.kind)):
+        if fact and fact.position >= len(self.case.of_kind(fact.kind)):
             return None
         if fact and fact not in self._stated:
-            record, value = fact.record(self._case), fact.value(self._case)
+            record, value = fact.record(self.case), fact.value(self.case)
             shown = "open" if isinstance(value, Open) else value
             note = f"line {record.source_of(fact.field).line}: {record.id}.{fact.field} is {shown}"
-            self._stated[fact] = Premise(constraint(self._world, fact, value), note)
+            self._stated[fact] = Premise(constraint(self.world, fact, value), note)
         return self._stated[fact] if fact else None

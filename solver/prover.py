@@ -107,14 +107,16 @@ class Prover:
     """Answers queries under the premises that `known` gives for each variable that they mention.
 
     `fold` rewrites each term to an equal one first. Z3 is not asked what that alone settles.
+    `samples` gives the values of terms in a few cases that meet the premises, which spares Z3 finding such cases.
     """
 
     def __init__(
         self,
         known: Callable[[Variable], Premise | None] = lambda _: None,
         fold: Callable[[Sequence[Term]], list[Term]] = list,
+        samples: Callable[[Sequence[Term]], list[Sequence[Any]]] = lambda _: [],
     ) -> None:
-        self._known, self._fold = known, fold
+        self._known, self._fold, self._samples = known, fold, samples
         self._printer = Printer()
         self._asserted: set[Term] = set()
 
@@ -136,16 +138,21 @@ class Prover:
     def proves(self, claim: Term, *premises: Term) -> bool:
         return self.check(*premises, not_(claim)).status == "unsat"
 
-    def settled(self, terms: Sequence[Term], *premises: Term) -> list[Any]:
+    def settled(self, terms: Sequence[Term]) -> list[Any]:
         """The one value that each term can have, or UNKNOWN."""
         terms = self._fold(terms)
-        reply = self.check(*premises, want=terms)
-        values = list(reply.values or [UNKNOWN] * len(terms))
-        while reply.status == "sat":
-            same = [i for i, value in enumerate(values) if value is not UNKNOWN and isinstance(terms[i], Node)]
+        values: list[Any] = list(terms)
+        same = [i for i, term in enumerate(terms) if isinstance(term, Node)]
+        wanted = [terms[i] for i in same]
+        found = self._samples(wanted) or [self.check(want=wanted).values or [UNKNOWN] * len(same)]
+        for i, (first, *others) in zip(same, zip(*found, strict=True), strict=True):
+            values[i] = first if all(other == first for other in others) else UNKNOWN
+        while same := [i for i in same if values[i] is not UNKNOWN]:
             wanted = [terms[i] for i in same]
-            reply = self.check(*premises, differ(wanted, [values[i] for i in same]), want=wanted)
-            for position, i in enumerate(same if reply.status != "unsat" else ()):
+            reply = self.check(differ(wanted, [values[i] for i in same]), want=wanted)
+            if reply.status == "unsat":
+                break
+            for position, i in enumerate(same):
                 if reply.status == "unknown" or reply.values[position] != values[i]:
                     values[i] = UNKNOWN
         return values
