@@ -11,6 +11,7 @@ from grammar.values import Calendar, whole
 
 ABSENT = ("none", "n/a", "na", "nil", "-", "--", "never")
 NOT_GIVEN = Open("it is not given")
+_DATE, _TEXT, _TRUTH = Type.DATE, Type.TEXT, Type.TRUTH
 _NAMES = ("customer", "analyst", "case", "type")
 """Text that is not an id or a code, and so keeps its letter case."""
 _TRUTHS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
@@ -26,14 +27,16 @@ _OTHER_UNITS = re.compile(r"\d|%|\b(?:business|working|week|month|year|not|no|ap
 def read_cells(kind: str, cells: Mapping[str, str | Open], calendar: Calendar) -> dict[str, Any]:
     """The facts that have a cell of their own, for one record of `kind`."""
     fields: dict[str, Any] = {}
-    for name, (type, optional, _) in SCHEMA[kind].items():
-        if (text := cells.get(name)) is None:
+    columns = SCHEMA[kind]
+    for name, text in cells.items():
+        if name not in columns:
             continue
+        type, optional, _ = columns[name]
         if not isinstance(text, str):
             fields[name] = text
         elif optional and text.lower() in ABSENT:
             fields[name] = None
-        elif type == "text" and text and name not in _NAMES:
+        elif type is _TEXT and text and name not in _NAMES:
             fields[name] = text.upper() if " " not in text or name == "reference" else Open(f"`{text}` is not one id")
         else:
             fields[name] = read_cell(text, type, calendar)
@@ -45,11 +48,11 @@ def read_cell(text: str, type: Type, calendar: Calendar, unit: str | None = None
     text = text.strip()
     if not text:
         return NOT_GIVEN
-    if type == "date":
+    if type is _DATE:
         return calendar.read(bare) if (bare := _bare_date(text)) else Open(f"`{text}` is not a date")
-    if type == "text":
+    if type is _TEXT:
         return text
-    if type == "truth":
+    if type is _TRUTH:
         return _TRUTHS.get(text.lower(), Open(f"`{text}` is not yes or no"))
     return _figure(text, type, unit)
 

@@ -1,5 +1,6 @@
 """The `ctt` command. Each subcommand's module is imported only when it is called for."""
 
+import atexit
 import gc
 import os
 import sys
@@ -20,11 +21,11 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        # The imports are here to stay. Set aside, they cost the garbage collector nothing now, later or at exit.
-        gc.disable()
+        # Imports and encoded rules last as long as the process, so the garbage collector need seldom look at them.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         command: click.Command = getattr(import_module(f"ctt.cli.{cmd_name}"), cmd_name)
         gc.freeze()
-        gc.enable()
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

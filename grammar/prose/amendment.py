@@ -27,7 +27,8 @@ def read_amendment(passage: Passage, promotions: Mapping[str, Promotion], others
     terms, standing = _split(passage)
     use(named, passage.find("date"))
     use(word for word in ids if word in standing and prefix(word.value) != prefix(named[0].value))
-    use(word for word in terms if word.has("money") or _is_harmless(word, confirmed))
+    weighty = (word for word in passage.find("money", "product", *RISKY) if word in terms)
+    use(word for word in weighty if word.has("money") or _is_harmless(word, confirmed))
     fields: dict[str, Any] = {"promotion": promotion}
     try:
         fields |= _changes(terms, confirmed, [text for text in others if text is not passage.text])
@@ -49,7 +50,7 @@ def _account(passage: Passage, terms: list[Word], standing: list[Word], signed: 
     use(word for word in small if word in standing or word.has("spelled"))
     if not signed:
         # Nothing that narrows it matters, since it never came into force.
-        use(word for word in passage if word.has("condition", "except", "only", "not", "would") or word.text == "half")
+        use(passage.find("condition", "except", "only", "not", "would"), (w for w in passage if w.text == "half"))
         use(word for word in standing if word.has("reverse") and word.text.startswith(("ineff", "no eff", "null")))
     account(passage, TOPICS, *RISKY)
     if signed:
@@ -125,8 +126,8 @@ def _gives_a_period(sentence: Group, carrying_on: bool) -> bool:
 
 
 def _changes(words: list[Word], confirmed: Promotion | None, others: list[str]) -> dict[str, Any]:
-    rates = [word for word in words if word.has("money")]
-    dates = [word for word in words if word.has("date") and not _dates_the_paper(word)]
+    rates = [word for word in words if "money" in word.tags]
+    dates = [word for word in words if "date" in word.tags and not _dates_the_paper(word)]
     old = confirmed.rate if confirmed else None
     rate = _new_rate(rates, old, others, words[0].sentence) if rates else None
     if rates and dates and rate == old and rates[0].clause.has("same"):

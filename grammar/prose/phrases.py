@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
 from grammar.facts import Open
@@ -27,6 +28,7 @@ _SPOKEN_MARKS = {
 _MARKS = {"[": "(", "]": ")", "=": ":"}
 _FLAGS = {"N": "no", "Y": "yes", "FALSE": "no", "false": "no", "NULL": "none", "null": "none"}
 _NO_TAGS: Tags = frozenset()
+_tags_of = attrgetter("tags")
 _FUNCTION = frozenset(["small", "exact", "plain", "joint", "of", "to", "by", "from", "according", "old"])
 _NOMINAL = frozenset(["product", "count", "item", "unit", "name", "buyer", "seller", "we", "id"])
 
@@ -34,27 +36,20 @@ _NOMINAL = frozenset(["product", "count", "item", "unit", "name", "buyer", "sell
 class Group(list["Word"]):
     """A clause, a segment between semicolons or bars, or a sentence."""
 
-    __slots__ = ("_tags",)
-    _tags: Tags | None
+    _tags: Tags | None = None
 
     @property
     def tags(self) -> Tags:
-        tags: Tags | None = getattr(self, "_tags", None)
-        if tags is None:
-            tags = self._tags = _NO_TAGS.union(*[word.tags for word in self])
-        return tags
+        if self._tags is None:
+            self._tags = _NO_TAGS.union(*map(_tags_of, self))
+        return self._tags
 
     def has(self, *tags: str) -> bool:
-        return not (getattr(self, "_tags", None) or self.tags).isdisjoint(tags)
+        return not (self._tags or self.tags).isdisjoint(tags)
 
     def find(self, *tags: str) -> list["Word"]:
-        if (getattr(self, "_tags", None) or self.tags).isdisjoint(tags):
-            return []
-        if len(tags) == 1:
-            [tag] = tags
-            return [word for word in self if tag in word.tags]
-        wanted = frozenset(tags)
-        return [word for word in self if not wanted.isdisjoint(word.tags)]
+        present = (self._tags or self.tags).intersection(tags)
+        return [word for word in self if not present.isdisjoint(word.tags)] if present else []
 
     def says(self, *texts: str) -> bool:
         return any(word.text in texts for word in self)
@@ -151,8 +146,6 @@ class Setting(NamedTuple):
 
 class Passage(Group):
     """The words of one piece of free text."""
-
-    __slots__ = ("clauses", "segments", "sentences", "text")
 
     def __init__(self, text: str, setting: Setting, words: str = "records") -> None:
         self.text = text
