@@ -1,5 +1,6 @@
 """Turns a file's bytes into text, within the stated limits."""
 
+from io import FileIO
 from pathlib import Path
 from unicodedata import normalize
 
@@ -15,15 +16,16 @@ MAX_RECORDS = 500
 _CONTROLS = [chr(code) for code in range(32) if chr(code) not in "\t\n\v\f\r\x1a"]
 
 
-def read_bytes(path: str | Path, limit: int = MAX_BYTES) -> bytes:
+def read_bytes(path: str | Path) -> bytes:
+    data = b""
     try:
-        with open(path, "rb") as file:  # noqa: PTH123 - a batch calls this for every file, and `Path` is slow.
-            data = file.read(min(limit + 1, 1 << 16))
-            data += file.read(limit + 1 - len(data)) if len(data) == 1 << 16 else b""
+        with FileIO(path) as file:
+            while len(data) <= MAX_BYTES and (part := file.read(1 << 16)):
+                data += part
     except OSError as error:
         raise CttError(f"cannot be read: {error.strerror}", file=str(path)) from None
-    if len(data) > limit:
-        raise CttError(f"is larger than the limit of {limit:,} bytes", file=str(path))
+    if len(data) > MAX_BYTES:
+        raise CttError(f"is larger than the limit of {MAX_BYTES:,} bytes", file=str(path))
     return data
 
 

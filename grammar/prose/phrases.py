@@ -49,6 +49,9 @@ class Group(list["Word"]):
 
     def find(self, *tags: str) -> list["Word"]:
         present = (self._tags or self.tags).intersection(tags)
+        if len(present) == 1:
+            [tag] = present
+            return [word for word in self if tag in word.tags]
         return [word for word in self if not present.isdisjoint(word.tags)] if present else []
 
     def says(self, *texts: str) -> bool:
@@ -155,7 +158,7 @@ class Passage(Group):
         plain = text if text.isascii() else text.translate(PLAIN_PUNCTUATION)
         split = lexicon(words).split
         segment, sentence, mark = Group(), Group(), ""
-        for token in scanner().finditer(plain.lower()):
+        for token in [*scanner().finditer(plain.lower())]:
             kind, run, at = token.lastgroup, token[0], token.start()
             if kind == "MARK" and run.rstrip() in _SPOKEN_MARKS:
                 kind, run = "WORDS", _SPOKEN_MARKS[run.rstrip()]

@@ -19,8 +19,9 @@ def pattern(terminal: str) -> re.Pattern[str]:
 
 @cache
 def scanner() -> re.Pattern[str]:
-    """Matches any one token of lower-case text, as the group of its terminal's name.
+    """Matches any one token of lower-case text. Its `lastgroup` is the terminal's name.
 
-    The grammar nests nothing, so this does the whole of its parser's work in a third of the time.
+    The grammar nests nothing, so this does the whole of its parser's work in a third of the time. Each group is
+    empty and comes last, so a terminal that fails costs less.
     """
-    return re.compile("|".join(f"(?P<{name}>{source})" for name, source in _terminals().items()))
+    return re.compile("|".join(f"(?:{source})(?P<{name}>)" for name, source in _terminals().items()))
