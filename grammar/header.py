@@ -70,20 +70,20 @@ def read_header(sections: dict[str, Section], file: str, rules: Rules) -> Draft:
 
 def _read_labelled(section: Section, sketches: dict[str, Sketch], rules: Rules) -> None:
     """Outside the terms, a line with no figure is a remark, unless it has a label whose value is words."""
-    labelled, fields = _labels(rules)
     above: tuple[Sketch, str] | None = None
     for line in section.lines:
         text = line.text
-        figures = _FIGURE.search(text)
+        kind, field, value, figures = _parts(text, rules)
         matters = figures or section.name == "TERMS"
-        if found := labelled.match(text):
-            kind, field, _ = fields[(found.lastindex or 0) - 1]
+        if field:
             if matters or _takes_words(rules, kind, field, sketches[kind]):
                 above = sketches[kind], field
-                _fill(sketches[kind], field, text[found.end() :], line)
+                _fill(sketches[kind], field, value, line)
         elif matters:
             words = set(re.findall(r"\w+", text.lower()))
-            touched = [(sketches[kind], field) for kind, field, label in fields if _touches(field, label, words)]
+            touched = [
+                (sketches[kind], field) for kind, field, label in _labels(rules)[1] if _touches(field, label, words)
+            ]
             if above and not _OWN_LABEL.match(re.sub(f"(?i)^{_CLAUSE}", "", text)):
                 _continue(*above, line)
                 touched = [pair for pair in touched if pair != above and figures]
@@ -91,6 +91,14 @@ def _read_labelled(section: Section, sketches: dict[str, Sketch], rules: Rules) 
                 above = None
             for sketch, field in touched:
                 _fill(sketch, field, Open(f"line {line.line} may change it"), line)
+
+
+@lru_cache(maxsize=4096)
+def _parts(text: str, rules: Rules) -> tuple[str, str, str, bool]:
+    """A line's record, field and value, if it has a label, and whether it holds a figure. Most lines recur."""
+    labelled, fields = _labels(rules)
+    found, figures = labelled.match(text), bool(_FIGURE.search(text))
+    return (*fields[(found.lastindex or 0) - 1][:2], text[found.end() :], figures) if found else ("", "", "", figures)
 
 
 def _takes_words(rules: Rules, kind: str, field: str, sketch: Sketch) -> bool:

@@ -17,7 +17,7 @@ def decide(logic: Logic, case: Case, shapes: Shapes | None = None) -> Ruling:
         return ruling if ruling.row else _undecided(ruling)
     judge = Judge(logic, case)
     summary = Summary(judge.model)
-    values = judge.verbatim.settled(summary.terms)
+    values = summary.settled(judge.verbatim)
     ruling = summary.course(judge, values).ruling(judge, values)
     if not ruling.row:
         return _undecided(ruling)

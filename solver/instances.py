@@ -60,10 +60,11 @@ class Track:
         judge = Instance(self._model, case)
         try:
             values = self._function(case)
-        except UNFIT:
+        except UNFIT as stop:
             if self._padded:
                 return self._padded.rule(case)
-            if not (agreed := self._agreed(case, MOST_READINGS)):
+            assert isinstance(stop, NeedsZ3)
+            if not (agreed := self._agreed(case, stop, MOST_READINGS)):
                 return self._with_z3(judge)
             values = agreed
         choices = values[self._figures :]
@@ -76,19 +77,19 @@ class Track:
         self._courses[choices] = course
         return course.ruling(judge, values)
 
-    def _agreed(self, case: Case, room: int) -> tuple[Any, ...] | None:
+    def _agreed(self, case: Case, stop: NeedsZ3, room: int) -> tuple[Any, ...] | None:
         """The function's result, if the file has at most `room` readings and they all give the same."""
-        try:
-            return self._function(case)
-        except NeedsZ3 as stop:
-            if not 0 < len(stop.choices) <= room:
-                return None
-            readings = (case.with_fact(*stop.fact, choice) for choice in stop.choices)
-            results = {self._agreed(reading, room // len(stop.choices)) for reading in readings}
-            return results.pop() if len(results) == 1 else None
+        results: set[tuple[Any, ...] | None] = set()
+        for choice in stop.choices if len(stop.choices) <= room else ():
+            reading = case.with_fact(*stop.fact, choice)
+            try:
+                results.add(self._function(reading))
+            except NeedsZ3 as again:
+                results.add(self._agreed(reading, again, room // len(stop.choices)))
+        return results.pop() if len(results) == 1 else None
 
     def _with_z3(self, judge: Instance) -> Ruling | None:
-        values = judge.prover.settled(self.summary.terms)
+        values = self.summary.settled(judge.prover)
         course = self.summary.course(judge, values)
         if course.row and not (_is_an_instance(judge) and self.covers(course, self._outlined(judge.case))):
             return None
@@ -140,7 +141,7 @@ class Shapes:
         """A record that passes no search's filter changes no term, so the shape of the others covers the case."""
         judge = Concrete(self._logic, case)
         model, summary = judge.model, Summary(judge.model)
-        values = judge.prover.settled(summary.terms)
+        values = summary.settled(judge.prover)
         course = summary.course(judge, values)
         if not course.row or not _is_an_instance(judge):
             return None

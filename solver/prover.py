@@ -138,6 +138,10 @@ class Prover:
     def proves(self, claim: Term, *premises: Term) -> bool:
         return self.check(*premises, not_(claim)).status == "unsat"
 
+    def varies(self, terms: Sequence[Term]) -> bool:
+        """The samples alone show that one of `terms` can have two values."""
+        return len({*map(tuple, self._samples(self._fold(terms)))}) > 1
+
     def settled(self, terms: Sequence[Term]) -> list[Any]:
         """The one value that each term can have, or UNKNOWN."""
         terms = self._fold(terms)

@@ -12,7 +12,7 @@ from grammar.rules.syntax import ASK, DENIALS, NO_LETTER, Named, Row
 from solver.judge import Judge, decoded
 from solver.model import Model
 from solver.proof import Obligation
-from solver.prover import UNKNOWN
+from solver.prover import UNKNOWN, Prover
 from solver.questions import Possible, Question
 from solver.sentences import say, text_of
 from solver.terms import Term, sort_of
@@ -82,6 +82,7 @@ class Summary:
         self.model = model
         self.figures: list[Term] = [model.amount]
         self.choices: list[Term] = [model.row, model.route, *model.must_cite.values(), *model.rests_on.values()]
+        outcome = len(self.choices)
         self.choices += [model.holds(flag.only_if) for flag in model.rules.flags]
         self._places: list[int] = []
         """Where each reading's value stands among the figures. One that is a choice has 0."""
@@ -92,6 +93,15 @@ class Summary:
             self.figures += [value] * is_figure
             self.choices += [has, is_figure or value]
         self.terms = [*self.figures, *self.choices, model.verdict]
+        self._remarks = [*range(1, len(self.figures)), *range(len(self.figures) + outcome, len(self.terms) - 1)]
+        """Where the readings and flags stand among the terms."""
+
+    def settled(self, prover: Prover) -> list[Any]:
+        """The values of `terms`. A case that is plainly undecided needs only its readings and flags."""
+        if not prover.varies([self.model.verdict, self.model.amount]):
+            return prover.settled(self.terms)
+        found = dict(zip(self._remarks, prover.settled([self.terms[at] for at in self._remarks]), strict=True))
+        return [found.get(at, UNKNOWN) for at in range(len(self.terms))]
 
     def course(self, judge: Judge, values: Sequence[Any]) -> Course:
         """`values` are those of `terms`. The course has a row only if they settle the outcome."""
