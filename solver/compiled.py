@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from grammar.facts import LISTS, SCHEMA, Case, Open, Type, Value
 from solver.encode import Search
 from solver.premises import constant
 from solver.terms import BLANKS, Node, Term, Variable, nodes, or_, substitute, variables
+from solver.world import SORTS
 
 Compiled = Callable[[Case], tuple[Any, ...]]
 _INFIX = {"and": "and", "or": "or", "=": "==", "<": "<", "<=": "<=", "+": "+", "-": "-", "*": "*", "div": "//"}
@@ -85,6 +86,12 @@ def compiled(terms: Sequence[Term], tied: Term, fitted: bool = False) -> Compile
         f"if {text_of(tied)}: raise NeedsZ3",
         f"return ({''.join(f'{text_of(term)}, ' for term in terms)})",
     ]
+    return _function("\n ".join(lines))
+
+
+@lru_cache(maxsize=1024)
+def _function(body: str) -> Compiled:
+    """Shapes that differ only in lists which the terms pass over share one function."""
     scope: dict[str, Any] = {
         "absent": _ABSENT,
         "epoch": date.min,
@@ -93,7 +100,7 @@ def compiled(terms: Sequence[Term], tied: Term, fitted: bool = False) -> Compile
         "read": _read,
         "NeedsZ3": NeedsZ3,
     }
-    exec("def function(case):\n " + "\n ".join(lines), scope)
+    exec(f"def function(case):\n {body}", scope)
     function: Compiled = scope["function"]
     return function
 
@@ -122,15 +129,19 @@ def _load(variable: Variable, head: dict[str, str], fitted: bool) -> str:
     known = f"(read(v, {(kind, position, field)}) if type(v := {stored}) is Open else v)"
     if kind == "terms":
         return f"(v if type(v := {stored}) is int else number({known}))"
-    if role == "has":
-        return f"({stored} is not None and {known} is not None)"
     type, optional, _ = SCHEMA[kind][field]
+    if role == "has":
+        return f"({stored} is not None and {_as_term(stored, type, True) if fitted else known} is not None)"
     text = stored if fitted else known
     if optional:
         text = f"({text} or {'epoch' if type == Type.DATE else repr(BLANKS[variable.sort])})"
+    return _as_term(text, type, fitted)
+
+
+def _as_term(text: str, type: Type, may_be_open: bool) -> str:
     if type == Type.DATE:
         return f"{text}.toordinal()"
-    return _UNLESS_OPEN[variable.sort].format(text) if fitted else text
+    return _UNLESS_OPEN[SORTS.get(type, "Int")].format(text) if may_be_open else text
 
 
 def _read(unknown: Open, fact: tuple[str, int, str]) -> Any:

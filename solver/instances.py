@@ -48,11 +48,12 @@ class Track:
         varying = dict.fromkeys(term for term in terms[self._figures :] if isinstance(term, Node))
         self._function = compiled([*terms[: self._figures], *varying], tied, fitted=bool(counts))
         self._courses: dict[tuple[Any, ...], Course] = {}
+        self._shared: dict[tuple[Any, ...], Course] = {}
         self._padded: Track | None = None
 
     def fitted(self, counts: dict[str, int]) -> "Track":
         track = Track(self.general, self.summary, counts)
-        track._padded = self
+        track._padded, track._shared = self, self._shared
         return track
 
     def rule(self, case: Case) -> Ruling | None:
@@ -71,8 +72,11 @@ class Track:
         if course := self._courses.get(choices):
             return course.ruling(judge, values)
         settled = judge.values(self._model.bundle("summary", lambda: self.summary.terms))
-        course = self.summary.course(judge, settled)
-        if UNKNOWN in settled or not self.covers(course, self._outlined(case)):
+        if UNKNOWN in settled:
+            return None
+        # Fitted tracks share their courses, so that a batch has fewer to keep in the processor's cache.
+        course = self._shared.setdefault(tuple(settled[self._figures :]), self.summary.course(judge, settled))
+        if not self.covers(course, self._outlined(case)):
             return None
         self._courses[choices] = course
         return course.ruling(judge, values)
