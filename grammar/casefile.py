@@ -10,6 +10,7 @@ from grammar.facts import LISTS, Open, Source
 from grammar.header import read_header
 from grammar.layout import HEADINGS, Section, read_sections
 from grammar.prose.tokens import pattern
+from grammar.sense import doubt_mixed_currencies
 from grammar.text import MAX_RECORDS
 from grammar.values import date_orders, may_show_order, prefix
 
@@ -44,6 +45,7 @@ def cut_case(text: str, file: str, form: Form) -> Draft:
             draft.leave_unread(_lacking(name, text), f"the file has no {HEADINGS[name]} section", *lists)
     if "END" not in sections:
         draft.leave_unread(_lacking("END", text), "the file has no END OF FILE, so it may be cut off", *LISTS)
+    doubt_mixed_currencies(draft, text)
     return draft
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Container, Iterator
 from datetime import date
 
-from grammar.facts import Case, Open, Record
+from grammar.draft import Draft
+from grammar.facts import LISTS, Case, Open, Record, Source
+from grammar.values import currencies, may_show_other_currency
 
 
 def _in_order(case: Case) -> Iterator[tuple[Record, str, Record, str]]:
@@ -33,3 +35,14 @@ def open_the_impossible(case: Case, answered: Container[str]) -> Case:
                 opened = opened.with_fact(*places[id(first)], earlier, doubt)
                 opened = opened.with_fact(*places[id(second)], later, doubt)
     return opened
+
+
+def doubt_mixed_currencies(draft: Draft, text: str) -> None:
+    """Amounts in two currencies cannot be compared. `text` is all that the draft was cut from."""
+    first: dict[str, Source] = {}
+    for kind, sketches in draft.sketches.items() if may_show_other_currency(text) else ():
+        for sketch in sketches if kind != "log" else ():
+            for source in (sketch.source, *sketch.sources.values()):
+                first |= {sign: source for sign in sorted(currencies(source.text)) if sign not in first}
+    if len(first) > 1:
+        draft.leave_unread([*first.values()][-1], f"the amounts are in both {' and '.join(sorted(first))}", *LISTS)

@@ -20,6 +20,7 @@ _NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d)(?![\d/
 _AFTER_THE_FIRST_NUMBER = [re.compile(rf"\{mark}(?<!\d\d\d.)\d\d?\{mark}\d\d") for mark in "/.-"]
 """A pattern that starts with one fixed character is found much faster than one that starts with a choice."""
 _CURRENCIES = {"$": "$", "USD": "$", "CAD": "$", "AUD": "$", "€": "€", "EUR": "€", "£": "£", "GBP": "£"}
+_NOT_DOLLARS = [written for written, sign in _CURRENCIES.items() if sign != "$"]
 _SIGN = "|".join(map(re.escape, _CURRENCIES))
 _PRICED = re.compile(rf"({_SIGN}) ?\d[\d,]*\.\d\d|\d\.\d\d ?({_SIGN})|([$£€]) ?\d")
 _NOT_DIGITS = re.compile(r"\D")
@@ -103,6 +104,11 @@ def whole(text: str) -> int | Open:
 def cents(text: str) -> int | Open:
     """For text that the grammar took as MONEY, or as a NUMBER of whole units."""
     return whole(text if "." in text else text + "00")
+
+
+def may_show_other_currency(text: str) -> bool:
+    """A quick test, which a text fails if it shows only dollars."""
+    return any(map(text.__contains__, _NOT_DOLLARS))
 
 
 def currencies(text: str) -> set[str]:

@@ -50,7 +50,9 @@ SAVED = {
     "upper case": str.upper,
     "colons": lambda text: re.sub(r"^(  (?:Case|Invoice|Amount deducted|Deduction \w+))  +", r"\1: ", text, flags=re.M),
     "dollar signs": lambda text: re.sub(r"(?<![$\d,.-])(\d[\d,]*\.\d\d)(?!\d)", r"$\1", text),
-    "pound signs": lambda text: re.sub(r"(?<![$\d,.-])(\d[\d,]*\.\d\d)(?!\d)", r"£\1", text),
+    "pound signs": lambda text: re.sub(
+        r"(?<![$\d,.-])(\d[\d,]*\.\d\d)(?!\d)", r"£\1", text.replace("$", "").replace("USD", "GBP")
+    ),
     "no thousands separator": lambda text: re.sub(r"(?<=\d),(?=\d{3}\.)", "", text),
     "spelled dates": dated("%d %B %Y"),
     "american dates": dated("%b %d, %Y"),
@@ -65,6 +67,16 @@ def test_a_file_as_people_save_it_gives_the_same_result(save):
         text = path.read_text(encoding="utf-8")
         clean, saved = decide(text), decide(save(text))
         assert (outcome(saved), saved.readings) == (outcome(clean), clean.readings), path.name
+
+
+@pytest.mark.parametrize(
+    ("paid", "asked"), [("$18.00", False), ("18.00 USD", False), ("€18.00", True), ("GBP 18.00", True)]
+)
+def test_amounts_in_two_currencies_are_not_compared(paid, asked):
+    notices = "PN-100 lists item 44121 at $19.00 per case for orders dated on or after 1 June 2025."
+    found = decide(case_text("notice", notices=notices, backup=f"We paid {paid} per case for 600 cases of item 44121."))
+    assert found.amount == (None if asked else 60_000)
+    assert asked == any("in both $ and" in question.ask for question in found.questions)
 
 
 def test_ids_may_have_any_length():

@@ -12,6 +12,7 @@ from grammar.display import money
 from grammar.draft import Draft, Sketch
 from grammar.facts import LISTS, Open, Source, Type
 from grammar.rules.syntax import Rules
+from grammar.sense import doubt_mixed_currencies
 from grammar.tables.columns import TABLES, Mapping, columns_of
 from grammar.tables.sheets import SUFFIXES, label
 from grammar.tables.staging import EVERYONE, Row, Staging, cell, codes, tokens
@@ -107,8 +108,9 @@ class Book:
         for gap in rows["unread"]:
             lists = [name for name in gap.cells.get("lists", "").split() if name in LISTS] or LISTS
             draft.leave_unread(gap.source, gap.cells.get("why", "this was not read"), *lists)
-        texts = [sketch.source.text for sketches in draft.sketches.values() for sketch in sketches]
-        draft.digest = sha256("\n".join(texts).encode(errors="replace")).hexdigest()
+        text = "\n".join([sketch.source.text for sketches in draft.sketches.values() for sketch in sketches])
+        draft.digest = sha256(text.encode(errors="replace")).hexdigest()
+        doubt_mixed_currencies(draft, text)
         return draft
 
     def _gather(self, draft: Draft, rows: dict[str, list[Row]], found: list[Row]) -> None:
