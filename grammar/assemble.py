@@ -163,7 +163,9 @@ class _Assembly:
         return self._made(kind, sketch, from_prose | cells if from_prose else cells)
 
     def _made(self, kind: str, sketch: Sketch, fields: Fields) -> Any:
-        fields = self.answers.settled(sketch, _BLANK[kind] | fields, SCHEMA[kind])
+        fields = _BLANK[kind] | fields
+        if self.answers.latest:
+            fields = self.answers.settled(sketch, fields, SCHEMA[kind])
         if sketch.afterword and kind != "log":
             doubts = (value for value in fields.values() if isinstance(value, Open))
             if any(kind == "promotions" or "understood" in doubt.why for doubt in doubts):

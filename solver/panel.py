@@ -11,7 +11,7 @@ from grammar.facts import Open, Type
 from grammar.prose.tokens import pattern
 from grammar.values import Calendar
 from solver.judge import Judge, decoded
-from solver.model import Model
+from solver.model import Logic, Model
 from solver.prover import UNKNOWN
 from solver.terms import Term
 
@@ -32,21 +32,27 @@ def mismatches(judge: Judge) -> Iterator[Mismatch]:
     if not lines:
         return
     values = judge.values(model.bundle("panel", lambda: _terms(model)))
-    texts, end = [line.text.lower() for line in lines], 0
-    for panel in model.rules.panels:
-        start, end = end, end + 1 + 2 * len(panel.shows)
+    for label, type, start, end in _rows(model.logic):
         if values[start] is not True or UNKNOWN in (found := values[start + 1 : end]):
             continue
-        label = panel.label.lower()
-        for line, lower in zip(lines, texts, strict=True):
-            if lower.startswith(label):
-                sort = model.logic.sorts[panel.shows[0]]
-                type = sort if isinstance(sort, Type) else Type.TEXT
+        size, lower = len(label), label.lower()
+        for line in lines:
+            if line.text[:size].lower() == lower:
                 true = [decoded(value, type) for value in found[::2]] if all(found[1::2]) else []
-                text = line.text[len(label) :].strip(" \t:")
+                text = line.text[size:].strip(" \t:")
                 if (shown := _shown(text, type)) and shown != true:
-                    yield Mismatch(panel.label, line.line, text, " to ".join(spelled(v, type) for v in true) or "none")
+                    yield Mismatch(label, line.line, text, " to ".join(spelled(v, type) for v in true) or "none")
                 break
+
+
+@lru_cache(maxsize=16)
+def _rows(logic: Logic) -> list[tuple[str, Type, int, int]]:
+    """Each line's label and type, and where its part of `_terms` starts and ends."""
+    rows, end = [], 0
+    for panel in logic.rules.panels:
+        sort, start, end = logic.sorts[panel.shows[0]], end, end + 1 + 2 * len(panel.shows)
+        rows.append((panel.label, sort if isinstance(sort, Type) else Type.TEXT, start, end))
+    return rows
 
 
 def _terms(model: Model) -> Iterator[Term]:

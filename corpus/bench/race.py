@@ -1,6 +1,7 @@
 """Runs ctt and its peers on the same cases, having checked that they agree."""
 
 import json
+import statistics
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from corpus.records import Case
 from grammar.prose.lexicon import lexicon
 from solver.instances import WORTH_FITTING
 
-ROUNDS = 3
+ROUNDS, TURNS = 3, 7
 
 
 class Engine(NamedTuple):
@@ -63,17 +64,24 @@ def against_peers(scratch: Path) -> Iterator[Row]:
     best = {name: min(each[name] for each in rounds) for name in engines}
     for name, seconds in best.items():
         yield f"From facts: {name}", f"{seconds * 1e6:,.1f} µs, {best['zen-engine'] / seconds:.3g} × zen-engine"
-    yield from _from_text(exam(scratch, 10_000), best["naive Z3"])
+    yield from _from_text(exam(scratch, 10_000), lambda: engines["naive Z3"].run(cases)[0] / len(cases))
 
 
-def _from_text(folder: Path, naive: float) -> Iterator[Row]:
+def _from_text(folder: Path, naive: Callable[[], float]) -> Iterator[Row]:
+    """The audit and naive Z3 take turns, since a shared machine's speed drifts."""
     cases, register = folder / "cases", folder / "denials.csv"
-    one, two = (
-        min(command("audit", cases, "--register", register, "--jobs", jobs)[0] for _ in range(ROUNDS))
-        for jobs in (1, 2)
+
+    def per_file(jobs: int) -> float:
+        return command("audit", cases, "--register", register, "--jobs", jobs)[0] / 10_000
+
+    turns = [(per_file(1), naive()) for _ in range(TURNS)]
+    one, ratios = statistics.median(ours for ours, _ in turns), sorted(theirs / ours for ours, theirs in turns)
+    yield "`ctt audit`, one core, a file", f"{one * 1000:.2f} ms"
+    yield (
+        f"Naive Z3's time over that: the median of {TURNS} turns, and their range",
+        f"{statistics.median(ratios):.1f}, {ratios[0]:.1f} to {ratios[-1]:.1f}",
     )
-    yield "`ctt audit`, one core, a file", f"{one / 10:.2f} ms, {naive * 10_000 / one:.1f} × naive Z3"
-    yield "The same on two cores", f"{one / two:.2f} × one core"
+    yield "The same on two cores", f"{one / statistics.median(per_file(2) for _ in range(ROUNDS)):.2f} × one core"
 
     def audit() -> str:
         return f"{min(timed(lambda: sum(1 for _ in ctt.audit(cases, register)))[0] for _ in range(ROUNDS)) / 10:.2f} ms"
