@@ -28,7 +28,7 @@ _SPOKEN_MARKS = {
 _MARKS = {"[": "(", "]": ")", "=": ":"}
 _FLAGS = {"N": "no", "Y": "yes", "FALSE": "no", "false": "no", "NULL": "none", "null": "none"}
 _NO_TAGS: Tags = frozenset()
-_tags_of = attrgetter("tags")
+_tags_of, _text_of = attrgetter("tags"), attrgetter("text")
 _FUNCTION = frozenset(["small", "exact", "plain", "joint", "of", "to", "by", "from", "according", "old"])
 _NOMINAL = frozenset(["product", "count", "item", "unit", "name", "buyer", "seller", "we", "id"])
 
@@ -36,7 +36,12 @@ _NOMINAL = frozenset(["product", "count", "item", "unit", "name", "buyer", "sell
 class Group(list["Word"]):
     """A clause, a segment between semicolons or bars, or a sentence."""
 
-    _tags: Tags | None = None
+    __slots__ = ("_tags",)
+
+    def __init__(self, words: Iterable["Word"] = ()) -> None:
+        self._tags: Tags | None = None
+        if words:
+            self.extend(words)
 
     @property
     def tags(self) -> Tags:
@@ -150,8 +155,10 @@ class Setting(NamedTuple):
 class Passage(Group):
     """The words of one piece of free text."""
 
+    __slots__ = ("clauses", "segments", "sentences", "text")
+
     def __init__(self, text: str, setting: Setting, words: str = "records") -> None:
-        self.text = text
+        self.text, self._tags = text, None
         self.clauses: list[Group] = []
         self.segments: list[Group] = []
         self.sentences: list[Group] = []
@@ -183,7 +190,8 @@ class Passage(Group):
         """Cuts `segment` into clauses, and gives each word its place."""
         if not segment:
             return
-        _join_names(segment, names)
+        if not names.starts.isdisjoint(map(_text_of, segment)):
+            _join_names(segment, names)
         clause: Group | None = None
         outer: Group | None = None
         start = len(self)
