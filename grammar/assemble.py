@@ -28,7 +28,7 @@ from grammar.facts import (
 )  # fmt: skip
 from grammar.prose.allowance import NOTHING, read_allowance
 from grammar.prose.amendment import read_amendment
-from grammar.prose.backup import Surroundings, read_backup
+from grammar.prose.backup import Surroundings, header_doubts, read_backup
 from grammar.prose.correspondence import read_entry
 from grammar.prose.heard import Load
 from grammar.prose.mentions import account_for_ids, speaks_of_others
@@ -213,6 +213,7 @@ class _Assembly:
             around = Surroundings(self.header, self.invoice, self.lines, own, self.sketches, cells)
             with Passage(sketch.prose, self.setting) as passage:
                 fields, cited, invoices = read_backup(passage, around)
+                self.header |= header_doubts(passage, str(self.header["type"]))
         citations = [self._record("citations", listed) for listed in self.sketches["citations"]] or [
             self._made("citations", Sketch(f"citation-{n}", sketch.source), read) for n, read in enumerate(cited, 1)
         ]

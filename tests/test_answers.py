@@ -146,3 +146,14 @@ def test_writers_that_run_together_and_are_killed_lose_no_acknowledged_answer(tm
         acknowledged += writer.communicate()[0].split()
     assert set(acknowledged) <= {event.subject for event in store.events()}
     assert store.append(Event("answer", "DDC-1", "c.0", "1", "", "desk")).number > len(acknowledged)
+
+
+@pytest.mark.parametrize(
+    ("remark", "fact", "value"),
+    [("Please disregard this claim.", "amount", "480.00"), ("In fact they came, but crushed.", "type", "SHORTAGE")],
+)
+def test_an_answer_settles_a_header_that_the_backup_goes_against(checker, write, remark, fact, value):
+    path = write(case_text("claim", backup=f"{BASES['claim']['backup']} {remark}"))
+    assert [question.id for question in checker.decide(path).questions] == [f"deduction.{fact}"]
+    checker.answer(path, f"deduction.{fact}", value, by="an analyst")
+    assert checker.decide(path).amount == 48_000

@@ -9,7 +9,7 @@ from grammar.facts import Invoice, Line, Open, one_of
 from grammar.prose.citations import read_citations
 from grammar.prose.claim import read_cases, read_item, read_prices
 from grammar.prose.doubt import discard_noise
-from grammar.prose.phrases import Passage, Word
+from grammar.prose.phrases import Passage, Word, first
 from grammar.prose.report import by_received, read_report
 from grammar.values import prefix
 
@@ -61,6 +61,19 @@ def read_backup(passage: Passage, around: Surroundings) -> tuple[dict[str, Any],
     fields |= read_prices(passage, line, around.header["amount"])
     fields["cases"] = read_cases(passage, line, "short" in type)
     return fields, citations, named["invoice"]
+
+
+def header_doubts(passage: Passage, type: str) -> dict[str, Open]:
+    """The facts of the header that the backup goes against: it takes the claim back, or makes another kind."""
+    doubts = {}
+    for claim in passage.find("this_claim"):
+        verb = first(claim.clause, "withdraw", "disregard")
+        if verb.tags and claim.text.startswith("this") and abs(verb.at - claim.at) < 4:
+            doubts["amount"] = Open(f"{passage.quote(claim.clause)} in the backup may take the claim back")
+    for harm in passage.find("damage") if "short" in type.lower() else ():
+        if harm.has("other") and not harm.clause.has("not"):
+            doubts["type"] = Open(f"{passage.quote(harm.clause)} in the backup speaks of damage")
+    return doubts
 
 
 def _item(passage: Passage, around: Surroundings) -> str | Open:

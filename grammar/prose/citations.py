@@ -133,15 +133,19 @@ def _dates_something_else(day: Word) -> bool:
 
 
 def _is_disowned(day: Word, kinds: list[Word]) -> bool:
-    """`No email of 3 March`, one that is taken back afterwards, or terms that were kept `to the letter`."""
+    """`No email of 3 March`, one that was only meant or is taken back, or terms that were kept `to the letter`."""
     if any([word.text for word in kind.before()[:2]] == ["the", "to"] and kind.step(1).text == "on" for kind in kinds):
+        return True
+    if any(kind.follows(2, "unsent", "would") for kind in kinds):
         return True
     return _retracted(day) or day.sentence.says("never") or any(any_has(kind.before()[:2], "not") for kind in kinds)
 
 
 def _may_be_yet_to_come(day: Word, kinds: list[Word]) -> bool:
-    """`A letter will follow on 3 March`, `reply by 3 March`, and a kind that another sentence only offers or doubts."""
+    """`A letter will follow on 3 March`, `reply by 3 March`, and a kind that other words only offer or doubt."""
     if day.clause.has("future") or day.step(-1).has("by", "before", "until"):
+        return True
+    if any(kind.clause is not day.clause and kind.clause.says("or") for kind in kinds):
         return True
     elsewhere = [kind.sentence for kind in kinds if kind.sentence is not day.sentence]
     return any(other.has("future", "request", "not", "only") or other.says("or", "whether") for other in elsewhere)

@@ -14,6 +14,8 @@ def items_of(passage: Passage, counts: list[Word], claimed: str) -> dict[Word, s
         its_counts = [word for word in counts if word.sentence is sentence]
         if len(its_counts) > 1:
             named = _distinct([word for word in products if word.sentence is sentence and not _said_whole(word)])
+            if len(named) > 1 and (part := next(filter(_is_a_part, its_counts), None)):
+                raise _unclear(part)
             if len(named) == len(its_counts):
                 items.update((count, product.value) for count, product in zip(its_counts, named, strict=True))
     for count in counts:
@@ -26,6 +28,13 @@ def items_of(passage: Passage, counts: list[Word], claimed: str) -> dict[Word, s
 
 def _unclear(count: Word) -> Doubt:
     return Doubt(f"which item {unexplained(count)} is of is unclear")
+
+
+def _is_a_part(count: Word) -> bool:
+    """`24 short, of which 14 are ...` and `14 of them`."""
+    pairs = ((count.step(at), count.step(at + 1)) for at in (-2, 1))
+    of_a_total = any(of.text == "of" and (total.text == "which" or total.has("plural")) for of, total in pairs)
+    return of_a_total or count.step(-1).text in ("including", "incl")
 
 
 def _is_busy_elsewhere(product: Word, count: Word, counts: list[Word]) -> bool:

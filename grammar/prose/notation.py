@@ -196,10 +196,17 @@ def _implied(heard: Heard) -> set[int]:
     elsewhere = {c.item: c.value for c in heard.counts if c.role == "short" and c.item not in ("", load.item)}
     for got in (count for count in heard.own if count.role == "got"):
         due = _due(heard, got)
+        if any(count.word.at > got.word.at and _comes_on_top(count.word) for count in heard.own):
+            raise Doubt("its counts may have to be added")
         found.add(due - got.value - (sum(elsewhere.values()) if due == load.total else 0))
     if any(value < 0 for value in found):
         raise Doubt("its counts do not agree")
     return found - {0}
+
+
+def _comes_on_top(count: Word) -> bool:
+    """`Plus 18` and `18 more`."""
+    return count.follows(1, "more") or count.step(1).text == "more" or count.step(2).text == "more"
 
 
 def _due(heard: Heard, got: Count) -> int:

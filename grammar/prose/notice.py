@@ -11,6 +11,7 @@ from grammar.prose.withdrawal import read_withdrawal
 
 TOPICS = "price effective announced item same change postpone withdraw label unit happen".split()
 RISKY = "not condition except only hedge withdraw expire heap duration ordinal month".split()
+_COMPARATIVES = "off more less higher lower above below cheaper dearer extra".split()
 _SEVERAL = "it gives several dates"
 _UNCLEAR = "which date it takes effect on is unclear"
 
@@ -23,6 +24,8 @@ def read_notice(passage: Passage) -> dict[str, Any]:
     item = one_of("it does not name one item", *(word.value for word in products))
     try:
         fields = _terms(passage, prices, dates)
+        if fields["withdrawn"] and isinstance(item, Open) and item.choices:
+            raise Doubt("it names several items, and may be withdrawn for only one")
         account(passage, TOPICS, *RISKY)
     except Doubt as doubt:
         fields = dict.fromkeys(("price", "effective", "withdrawn", "announced"), Open(str(doubt)))
@@ -69,8 +72,12 @@ def _terms(passage: Passage, prices: list[Word], dates: list[Word]) -> dict[str,
 
 
 def _is_a_step(price: Word) -> bool:
-    """`Rises by 0.40`."""
-    return price.clause.has("step") and price.step(-1).has("by")
+    """`Rises by 0.40`, `adds 0.40` and `0.40 a case off`."""
+    earlier = price.step(-1)
+    if (earlier.has("by") and price.clause.has("step")) or earlier.text in ("add", "adds", "extra", "further"):
+        return True
+    later = [word.text for word in price.after()[:3] if word.text not in ("per", "a") and not word.has("unit")]
+    return bool(later) and later[0] in _COMPARATIVES
 
 
 def _is_per_bulk(price: Word) -> bool:

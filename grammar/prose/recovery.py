@@ -124,6 +124,8 @@ def after_recovery(heard: Heard, counts: list[Count]) -> int | Open:
     if heard.firm and counts[-1].word.at > heard.firm[-1].at:
         if any(word.at > heard.firm[-1].at for word in passage.find("disregard")):
             raise Doubt("the statement that it was complete may have been corrected")
+    if any(count.word.clause.has("short") and count.word.clause.says("too", "also", "as well") for count in counts[1:]):
+        raise Doubt("it tells of two shortages, and which was made good is unclear")
     use(passage.find("disregard", "withdraw"))
     recovery = (passage.find("back") or heard.firm or [counts[0].word])[-1]
     left = _remainder(heard, counts, recovery)

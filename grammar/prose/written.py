@@ -140,7 +140,7 @@ def _is_called_the_first(day: Word) -> bool:
 
 def _may_date_a_report(day: Word) -> bool:
     bare = len(day.clause) < 3 and not day.step(-1).mark
-    return bare or day.clause.has("report", "sent", "you", "seller", "paper", *KINDS)
+    return bare or day.clause.says("date") or day.clause.has("report", "sent", "you", "seller", "paper", *KINDS)
 
 
 def _tells_of_an_undated_report(sentence: Group) -> bool:
