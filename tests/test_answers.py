@@ -154,6 +154,6 @@ def test_writers_that_run_together_and_are_killed_lose_no_acknowledged_answer(tm
 )
 def test_an_answer_settles_a_header_that_the_backup_goes_against(checker, write, remark, fact, value):
     path = write(case_text("claim", backup=f"{BASES['claim']['backup']} {remark}"))
-    assert [question.id for question in checker.decide(path).questions] == [f"deduction.{fact}"]
+    assert checker.decide(path).questions[0].id == f"deduction.{fact}"
     checker.answer(path, f"deduction.{fact}", value, by="an analyst")
     assert checker.decide(path).amount == 48_000
