@@ -130,7 +130,7 @@ def decision_of(
     judge, row = ruling.judge, ruling.row
     case = judge.case
     if row:
-        evidence = tuple(map(judge.id, ruling.cited)) if ruling.cited else ()
+        evidence = (*map(judge.id, ruling.cited),) if ruling.cited else ()
         decision = Decision(
             case.id, case.file, policy.name, policy.hash, "decided", ruling.readings,
             row.decision, row.clause, row.reason, evidence, ruling.amount, ruling.route,

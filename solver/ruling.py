@@ -115,7 +115,7 @@ class Summary:
             if UNKNOWN not in (has, values[at] if at else truth):
                 course.readings[reading.name] = truth if has and not at else None
                 if has and at and reading.value:
-                    course.figures.append((reading.name, at, _shown(model.logic.sorts[reading.value])))
+                    course.figures.append((reading.name, at, _SHOWN.get(model.logic.sorts[reading.value])))
         if verdict is not UNKNOWN and rules.rows[verdict].decision == ASK:
             course.asks = verdict
         if UNKNOWN in (amount, verdict, route, *required.values()) or course.asks is not None:
@@ -131,7 +131,8 @@ class Summary:
         return course
 
 
-def _shown(sort: object) -> Callable[[Any], Any] | None:
-    if isinstance(sort, Type) and sort in (Type.DATE, Type.MONEY):
-        return lru_cache(maxsize=1024)(lambda value: plain(decoded(value, sort), sort))
-    return None
+def _showing(type: Type) -> Callable[[Any], Any]:
+    return lru_cache(maxsize=4096)(lambda value: plain(decoded(value, type), type))
+
+
+_SHOWN: dict[object, Callable[[Any], Any]] = {type: _showing(type) for type in (Type.DATE, Type.MONEY)}

@@ -2,7 +2,7 @@
 
 import json
 import statistics
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -60,11 +60,17 @@ def against_peers(scratch: Path) -> Iterator[Row]:
     if results != first["ctt"][1] * WORTH_FITTING:
         raise SystemExit("ctt's fitted functions disagree with the rulebook")
     yield f"From facts: its next {WORTH_FITTING} passes, compiling", f"{seconds / len(ready) * 1e6:.1f} µs"
-    rounds = [{name: engine.run(cases)[0] / len(cases) for name, engine in engines.items()} for _ in range(ROUNDS)]
-    best = {name: min(each[name] for each in rounds) for name in engines}
-    for name, seconds in best.items():
-        yield f"From facts: {name}", f"{seconds * 1e6:,.1f} µs, {best['zen-engine'] / seconds:.3g} × zen-engine"
+    rounds = [{name: engine.run(cases)[0] / len(cases) for name, engine in engines.items()} for _ in range(TURNS)]
+    for name in engines:
+        seconds, speed = statistics.median(r[name] for r in rounds), _spread(r["zen-engine"] / r[name] for r in rounds)
+        yield f"From facts: {name}", f"{seconds * 1e6:,.1f} µs, {speed} × zen-engine"
     yield from _from_text(exam(scratch, 10_000), lambda: engines["naive Z3"].run(cases)[0] / len(cases))
+
+
+def _spread(ratios: Iterable[float]) -> str:
+    """The median of the turns, and their range."""
+    ordered = sorted(ratios)
+    return f"{statistics.median(ordered):.3g} ({ordered[0]:.3g} to {ordered[-1]:.3g})"
 
 
 def _from_text(folder: Path, naive: Callable[[], float]) -> Iterator[Row]:
@@ -75,12 +81,9 @@ def _from_text(folder: Path, naive: Callable[[], float]) -> Iterator[Row]:
         return command("audit", cases, "--register", register, "--jobs", jobs)[0] / 10_000
 
     turns = [(per_file(1), naive()) for _ in range(TURNS)]
-    one, ratios = statistics.median(ours for ours, _ in turns), sorted(theirs / ours for ours, theirs in turns)
+    one = statistics.median(ours for ours, _ in turns)
     yield "`ctt audit`, one core, a file", f"{one * 1000:.2f} ms"
-    yield (
-        f"Naive Z3's time over that: the median of {TURNS} turns, and their range",
-        f"{statistics.median(ratios):.1f}, {ratios[0]:.1f} to {ratios[-1]:.1f}",
-    )
+    yield "Naive Z3's time over that", _spread(theirs / ours for ours, theirs in turns)
     yield "The same on two cores", f"{one / statistics.median(per_file(2) for _ in range(ROUNDS)):.2f} × one core"
 
     def audit() -> str:
