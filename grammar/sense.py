@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterator
 from datetime import date
 
-from grammar.draft import Draft
-from grammar.facts import LISTS, Case, Open, Record, Source
+from grammar.draft import Draft, Sketch
+from grammar.facts import SCHEMA, Case, Open, Record, Type
 from grammar.values import currencies, may_show_other_currency
 
 
@@ -38,11 +38,20 @@ def open_the_impossible(case: Case, answered: Container[str]) -> Case:
 
 
 def doubt_mixed_currencies(draft: Draft, text: str) -> None:
-    """Amounts in two currencies cannot be compared. `text` is all that the draft was cut from."""
-    first: dict[str, Source] = {}
-    for kind, sketches in draft.sketches.items() if may_show_other_currency(text) else ():
-        for sketch in sketches if kind != "log" else ():
-            for source in (sketch.source, *sketch.sources.values()):
-                first |= {sign: source for sign in sorted(currencies(source.text)) if sign not in first}
-    if len(first) > 1:
-        draft.leave_unread([*first.values()][-1], f"the amounts are in both {' and '.join(sorted(first))}", *LISTS)
+    """Where a case shows two currencies, opens each amount that shows one. The draft was cut from `text`."""
+    amounts = list(_amounts(draft)) if may_show_other_currency(text) else []
+    if len(shown := {sign for *_, signs in amounts for sign in signs}) > 1:
+        doubt = Open(f"the case's amounts are in both {' and '.join(sorted(shown))}", stated=True)
+        for sketch, field, signs in amounts:
+            if signs:
+                sketch.cells[field] = doubt
+
+
+def _amounts(draft: Draft) -> Iterator[tuple[Sketch, str, set[str]]]:
+    """Each fact that may be an amount, and the currencies in the text that it is read from."""
+    for kind, sketches in draft.sketches.items():
+        money = [name for name, column in SCHEMA[kind].items() if column.type is Type.MONEY]
+        for sketch in sketches:
+            for field in sketch.cells if kind == "terms" else money:
+                if isinstance(text := sketch.cells.get(field, sketch.prose), str):
+                    yield sketch, field, currencies(text)

@@ -19,10 +19,11 @@ _PARTS = re.compile(r"\d+|" + "|".join(_MONTHS))
 _NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d)(?![\d/-])")
 _AFTER_THE_FIRST_NUMBER = [re.compile(rf"\{mark}(?<!\d\d\d.)\d\d?\{mark}\d\d") for mark in "/.-"]
 """A pattern that starts with one fixed character is found much faster than one that starts with a choice."""
-_CURRENCIES = {"$": "$", "USD": "$", "CAD": "$", "AUD": "$", "€": "€", "EUR": "€", "£": "£", "GBP": "£"}
+_SPELLINGS = {"$": "usd cad aud dollar", "€": "eur", "£": "gbp pound", "¥": "", "CHF": "", "MXN": ""}
+_CURRENCIES = {written: sign for sign, others in _SPELLINGS.items() for written in (sign.lower(), *others.split())}
 _NOT_DOLLARS = [written for written, sign in _CURRENCIES.items() if sign != "$"]
-_SIGN = "|".join(map(re.escape, _CURRENCIES))
-_PRICED = re.compile(rf"({_SIGN}) ?\d[\d,]*\.\d\d|\d\.\d\d ?({_SIGN})|([$£€]) ?\d")
+_SIGN = rf"({'|'.join(map(re.escape, _CURRENCIES))})o?s?(?![a-z])"
+_PRICED = re.compile(rf"{_SIGN} ?\d[\d,]*\.\d\d|\d\.\d\d ?{_SIGN}|([$£€¥]) ?\d")
 _NOT_DIGITS = re.compile(r"\D")
 
 
@@ -108,12 +109,12 @@ def cents(text: str) -> int | Open:
 
 def may_show_other_currency(text: str) -> bool:
     """A quick test, which a text fails if it shows only dollars."""
-    return any(map(text.__contains__, _NOT_DOLLARS))
+    return any(map(text.lower().__contains__, _NOT_DOLLARS))
 
 
 def currencies(text: str) -> set[str]:
     """The signs of the currencies that stand beside an amount. All dollars count as one."""
-    return {_CURRENCIES["".join(found)] for found in _PRICED.findall(text)}
+    return {_CURRENCIES["".join(found)] for found in _PRICED.findall(text.lower())}
 
 
 def prefix(id: str) -> str:

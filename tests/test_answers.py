@@ -157,3 +157,16 @@ def test_an_answer_settles_a_header_that_the_backup_goes_against(checker, write,
     assert checker.decide(path).questions[0].id == f"deduction.{fact}"
     checker.answer(path, f"deduction.{fact}", value, by="an analyst")
     assert checker.decide(path).amount == 48_000
+
+
+def test_an_export_keeps_the_amounts_that_a_person_gave_in_one_currency(cli, write, tmp_path):
+    base = BASES["notice"]
+    notices, backup = base["notices"].replace("18.00", "$19.00"), base["backup"].replace("18.00", "€16.50")
+    path = write(case_text("notice", notices=notices, backup=backup), "cases/case.txt")
+    cli("export", path, "--out", tmp_path / "open")
+    asked = [[question["id"] for question in decided(cli, source)["questions"]] for source in (path, tmp_path / "open")]
+    assert asked == [["CB-7100.paid", "PN-100.price"]] * 2
+    cli("answer", path, "CB-7100.paid", "18.00", "--by", "an analyst")
+    cli("answer", path, "PN-100.price", "19.00", "--by", "an analyst")
+    cli("export", path, "--out", tmp_path / "settled")
+    assert decided(cli, tmp_path / "settled")["amount_requested"] == "600.00"

@@ -219,6 +219,7 @@ def test_everyday_phrasing_passes_only_where_it_is_true(number, true, false):
         ("You can call us at any time.", "A phone call can be accepted."),
         ("You may send questions by email.", "Damage can be reported by phone."),
         ("We are happy to review your deduction.", "We are happy to accept your deduction."),
+        ("We look forward to your answer.", "Our future as partners depends on your answer."),
         ("A reply by email is fine.", "Your deduction is fine."),
         ("We are sorry about the damage.", "We are sorry that we damaged the goods."),
         ("If you have already sent payment, please disregard this.", "Please disregard this."),

@@ -70,6 +70,39 @@ def test_a_trap_gives_the_right_outcome_or_a_question(path):
         assert traps.grade(trap, got["decision"], got["amount_requested"]) != "wrong", trap["text"]
 
 
+@pytest.mark.parametrize(
+    ("remark", "asked"),
+    [
+        ("This is your error.", None),
+        ("This is a drop shipment claim.", None),
+        ("We will not withdraw this claim.", None),
+        ("The seal was broken on arrival.", None),
+        ("None of the cases was wet, crushed or damaged.", None),
+        ("See the over, short and damage report.", None),
+        ("Please disregard our claim.", "deduction.amount"),
+        ("This deduction has now been withdrawn.", "deduction.amount"),
+        ("Those cases were in fact damaged.", "deduction.type"),
+    ],
+)
+def test_a_backup_opens_the_header_only_if_it_goes_against_it(remark, asked):
+    found = decide(traps.case_text("claim", backup=f"{traps.BASES['claim']['backup']} {remark}"))
+    assert next((question.id for question in found.questions), None) == asked
+
+
+@pytest.mark.parametrize(
+    ("notation", "short"),
+    [
+        ("Received 576 cases of item 44121, plus 180 cases of item 51307.", 24),
+        ("Received 590 cases of item 44121; the further 10 cases were missing.", 10),
+        ("6 cases short. No other exceptions.", 6),
+        ("The office said 6 cases were short. Not by our count.", None),
+        ("6 cases short. No exception noted.", None),
+    ],
+)
+def test_a_later_phrase_opens_a_count_only_if_it_may_change_it(notation, short):
+    assert decide(traps.case_text("notation", notation=notation)).readings.get("noted_short_cases") == short
+
+
 def test_every_sample_is_right():
     assert {grade_case(key, CHECKER.decide(path).to_json()) for key, path in zip(KEYS, SAMPLES, strict=True)} == {
         "right"

@@ -16,9 +16,14 @@ _KINDNESSES = "review consider look answer reply respond explain read check list
 
 
 def is_polite(words: Group) -> bool:
-    inviting = (words.has("invitation") or _offers(words)) and words.has("contact")
+    inviting = (any(map(_invites, words.find("invitation"))) or _offers(words)) and words.has("contact")
     crossed_in_the_post = words.says("if") and words.says("already") and words.says("disregard")
     return (words.has("pleasure") or inviting or crossed_in_the_post) and not words.has("warning")
+
+
+def _invites(word: Word) -> bool:
+    """`Answer us` invites. `It hangs on your answer` only names one."""
+    return not (word.has("answer") and word.step(-1).text == "your")
 
 
 def _offers(words: Group) -> bool:

@@ -9,7 +9,7 @@ from grammar.facts import Invoice, Line, Open, one_of
 from grammar.prose.citations import read_citations
 from grammar.prose.claim import read_cases, read_item, read_prices
 from grammar.prose.doubt import discard_noise
-from grammar.prose.phrases import Passage, Word, first
+from grammar.prose.phrases import Passage, Word, any_has
 from grammar.prose.report import by_received, read_report
 from grammar.values import prefix
 
@@ -17,6 +17,7 @@ USUAL_PREFIXES = {
     "INV": "invoice", "PO": "order", "BOL": "deliveries", "POD": "deliveries", "PC": "promotions",
     "PA": "amendments", "PN": "notices", "CB": "backup", "CR": "log", "TT": "terms", "CTT": "terms", "DDC": "deduction",
 }  # fmt: skip
+_AUXILIARY = "the this that is was has been be being should can may must now hereby therefore".split()
 _NO_PROMOTION = Open("it does not name one promotion")
 
 
@@ -66,14 +67,28 @@ def read_backup(passage: Passage, around: Surroundings) -> tuple[dict[str, Any],
 def header_doubts(passage: Passage, type: str) -> dict[str, Open]:
     """The facts of the header that the backup goes against: it takes the claim back, or makes another kind."""
     doubts = {}
-    for claim in passage.find("this_claim"):
-        verb = first(claim.clause, "withdraw", "disregard")
-        if verb.tags and claim.text.startswith("this") and abs(verb.at - claim.at) < 4:
-            doubts["amount"] = Open(f"{passage.quote(claim.clause)} in the backup may take the claim back")
-    for harm in passage.find("damage") if "short" in type.lower() else ():
-        if harm.has("other") and not harm.clause.has("not"):
-            doubts["type"] = Open(f"{passage.quote(harm.clause)} in the backup speaks of damage")
+    for verb in filter(_takes_the_claim_back, passage.find("retraction")):
+        doubts["amount"] = Open(f"{passage.quote(verb.clause)} in the backup may take the claim back")
+    for harm in filter(_befell_the_cases, passage.find("damage") if "short" in type.lower() else ()):
+        doubts["type"] = Open(f"{passage.quote(harm.clause)} in the backup speaks of damage")
     return doubts
+
+
+def _takes_the_claim_back(verb: Word) -> bool:
+    """`Disregard our claim` and `the claim is now withdrawn`, but not `a claim for a cancelled order`."""
+    sides = (
+        [w for w in side if not w.has("we", "id") and w.text not in _AUXILIARY]
+        for side in (verb.before(), verb.after())
+    )
+    return not verb.clause.has("not") and any(any_has(side[:1], "claim") for side in sides)
+
+
+def _befell_the_cases(harm: Word) -> bool:
+    """`They came crushed`, but not `the seal was broken`, `none was wet or crushed` or `a damage report`."""
+    sentence = harm.sentence
+    denied = harm.clause.has("not") or any_has(sentence[: sentence.index(harm)], "determiner")
+    of_the_cases = sentence.has("them", "unit", "count", "product") and not harm.follows(1, "thing")
+    return harm.has("other") and of_the_cases and not denied and not harm.step(1).has("claim", "report")
 
 
 def _item(passage: Passage, around: Surroundings) -> str | Open:

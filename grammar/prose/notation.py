@@ -144,7 +144,7 @@ def _at_signing(heard: Heard, noted: set[int]) -> int | Open:
     signed_complete = heard.firm and heard.passage.has("sign") and not signed_short
     if signed_complete and (heard.later or _only_the_drivers(heard) or _added_afterwards(heard)):
         return 0
-    if heard.firm or _signed_clean(heard) or (heard.later and not signed_short):
+    if heard.firm or _signed_clean(heard) or _denied_afterwards(heard) or (heard.later and not signed_short):
         raise Doubt("it says both that the delivery was complete and that cases were short")
     if len(noted) == 1 and came_in_time(heard):
         return 0
@@ -153,6 +153,8 @@ def _at_signing(heard: Heard, noted: set[int]) -> int | Open:
         raise Doubt("it gives many counts, and none of them need be the shortage")
     if len(noted) == 2 and (ours := _ours_against_the_drivers(heard)) is not None:
         return ours
+    if len(noted) == 2 and heard.passage.has("bring", "rest"):
+        noted = noted | {max(noted) - min(noted)}
     return one_of("it gives different counts of the shortage", *sorted(noted))
 
 
@@ -162,6 +164,21 @@ def _signed_clean(heard: Heard) -> bool:
         word.clause.has("sign") and not word.clause.has("short", "count") and not heard.of_the_rest(word)
         for word in words
     )
+
+
+def _denied_afterwards(heard: Heard) -> bool:
+    """`No exception.` or `not by our count` follows the shortage."""
+    last = max((word.at for word in heard.shortages), default=len(heard.passage))
+    bare = (word for word in heard.whole if len(word.sentence) < 4 and not word.sentence.has("rest"))
+    denials = [word for word in bare if word.text.startswith("exception")]
+    denials += filter(_sets_our_count_against, heard.passage.find("not"))
+    return any(word.at > last for word in denials)
+
+
+def _sets_our_count_against(negation: Word) -> bool:
+    clause, following = negation.clause, negation.step(1)
+    by = following.has("by", "according") or following.text in ("on", "in", "what")
+    return by and clause.has("we", "receiver") and clause.has("say") and not clause.has("count")
 
 
 def _ours_against_the_drivers(heard: Heard) -> int | None:
@@ -196,7 +213,7 @@ def _implied(heard: Heard) -> set[int]:
     elsewhere = {c.item: c.value for c in heard.counts if c.role == "short" and c.item not in ("", load.item)}
     for got in (count for count in heard.own if count.role == "got"):
         due = _due(heard, got)
-        if any(count.word.at > got.word.at and _comes_on_top(count.word) for count in heard.own):
+        if any(count.word.at > got.word.at and _comes_on_top(count) for count in heard.own):
             raise Doubt("its counts may have to be added")
         found.add(due - got.value - (sum(elsewhere.values()) if due == load.total else 0))
     if any(value < 0 for value in found):
@@ -204,9 +221,11 @@ def _implied(heard: Heard) -> set[int]:
     return found - {0}
 
 
-def _comes_on_top(count: Word) -> bool:
-    """`Plus 18` and `18 more`."""
-    return count.follows(1, "more") or count.step(1).text == "more" or count.step(2).text == "more"
+def _comes_on_top(count: Count) -> bool:
+    """`Plus 18` and `18 more`, unless those are what was due or missing."""
+    word = count.word
+    more = word.follows(1, "more") or "more" in (word.step(1).text, word.step(2).text)
+    return more and count.role not in ("due", "short") and not word.clause.has("due")
 
 
 def _due(heard: Heard, got: Count) -> int:
