@@ -1,6 +1,6 @@
 """Compiles terms to a Python function of a case."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property, lru_cache
 from typing import Any
@@ -55,12 +55,14 @@ class Bundle:
         return compiled(self.terms, or_(*(self._searches[name].tied for name in picks)))
 
 
-def compiled(terms: Sequence[Term], tied: Term, fitted: bool = False) -> Compiled:
-    """A `fitted` function needs each record that the terms mention, and may raise any of `UNFIT` at an open fact.
+def compiled(terms: Sequence[Term], tied: Term, key: Sequence[Term] | None = None, fitted: bool = False) -> Compiled:
+    """The function gives the values of `terms`, and then one value that is equal only if all of `key` are.
 
+    A `fitted` function needs each record that the terms mention, and may raise any of `UNFIT` at an open fact.
     Only names from the facts model and the `repr` of constants enter its source.
     """
-    *terms, tied = substitute([*terms, tied], blank)
+    count = len(terms)
+    *terms, tied = substitute([*terms, *(key or ()), tied], blank)
     printed: dict[Term, str] = {}
     depth: dict[Term, int] = {}
     head: dict[str, str] = {}
@@ -80,29 +82,28 @@ def compiled(terms: Sequence[Term], tied: Term, fitted: bool = False) -> Compile
         if shared or text in body or depth.get(node, 0) > _DEEPEST_INLINE:
             text, depth[node] = body.setdefault(text, f"t{len(body)}"), 0
         printed[node] = text
+    results = [*map(text_of, terms[:count])]
+    if key is not None:
+        results.append(_tuple(dict.fromkeys(text_of(term) for term in terms[count:] if isinstance(term, Node))))
     lines = [
         *(f"{name} = {value}" for name, value in head.items()),
         *(f"{name} = {value}" for value, name in body.items()),
         f"if {text_of(tied)}: raise NeedsZ3",
-        f"return ({''.join(f'{text_of(term)}, ' for term in terms)})",
+        f"return {_tuple(results)}",
     ]
     return _function("\n ".join(lines))
+
+
+def _tuple(texts: Iterable[str]) -> str:
+    return f"({''.join(f'{text}, ' for text in texts)})"
 
 
 @lru_cache(maxsize=1024)
 def _function(body: str) -> Compiled:
     """Shapes that differ only in lists which the terms pass over share one function."""
-    scope: dict[str, Any] = {
-        "absent": _ABSENT,
-        "epoch": date.min,
-        "number": constant,
-        "Open": Open,
-        "read": _read,
-        "NeedsZ3": NeedsZ3,
-    }
-    exec(f"def function(case):\n {body}", scope)
-    function: Compiled = scope["function"]
-    return function
+    defined: dict[str, Compiled] = {}
+    exec(f"def function(case):\n {body}", _SCOPE, defined)
+    return defined["function"]
 
 
 def _apply(op: str, args: list[str]) -> str:
@@ -149,3 +150,6 @@ def _read(unknown: Open, fact: tuple[str, int, str]) -> Any:
     if isinstance(value, Open):
         raise NeedsZ3(fact, value.choices)
     return value
+
+
+_SCOPE = {"absent": _ABSENT, "epoch": date.min, "number": constant, "Open": Open, "read": _read, "NeedsZ3": NeedsZ3}

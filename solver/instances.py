@@ -11,7 +11,7 @@ from solver.model import Logic, Model
 from solver.prover import UNKNOWN
 from solver.ruling import Course, Ruling, Summary
 from solver.shapes import General
-from solver.terms import BLANKS, Node, Term, Variable, and_, not_, or_, substitute
+from solver.terms import BLANKS, Term, Variable, and_, not_, or_, substitute
 from solver.world import Shape
 
 CAPACITIES = [4] * 5 + [8] * 4 + [16] * 8 + [32] * 16
@@ -45,8 +45,7 @@ class Track:
         filled = [and_(denied, self._model.world.at((kind, 0)).present) for kind in LISTS if not counts]
         tied, *terms = substitute([self._model.tied, *summary.figures, *summary.choices, *filled], fitted)
         self._figures = len(summary.figures)
-        varying = dict.fromkeys(term for term in terms[self._figures :] if isinstance(term, Node))
-        self._function = compiled([*terms[: self._figures], *varying], tied, fitted=bool(counts))
+        self._function = compiled(terms[: self._figures], tied, terms[self._figures :], fitted=bool(counts))
         self._courses: dict[tuple[Any, ...], Course] = {}
         self._shared: dict[tuple[Any, ...], Course] = {}
         self._padded: Track | None = None
@@ -68,7 +67,7 @@ class Track:
             if not (agreed := self._agreed(case, stop, MOST_READINGS)):
                 return self._with_z3(judge)
             values = agreed
-        choices = values[self._figures :]
+        choices = values[-1]
         if course := self._courses.get(choices):
             return course.ruling(judge, values)
         settled = judge.values(self._model.bundle("summary", lambda: self.summary.terms))

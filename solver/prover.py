@@ -119,6 +119,7 @@ class Prover:
         self._known, self._fold, self._samples = known, fold, samples
         self._printer = Printer()
         self._asserted: set[Term] = set()
+        self._retried = False
 
     def check(self, *terms: Term, want: Sequence[Term] = ()) -> Reply:
         """Whether `terms` can all hold and, if so, the values of `want` in one such case."""
@@ -238,10 +239,11 @@ class Prover:
         return texts
 
     def _solve_whole(self, query: str) -> Status:
-        """A used context can fail at what a new one finds easy, so only a new one's `unknown` stands."""
+        """A used context can fail at what a new one finds easy, so a prover's first `unknown` is tried in a new one."""
         used = _thread.context is not None
         status = self._solve(query)
-        if status == "unknown" and used:
+        if status == "unknown" and used and not self._retried:
+            self._retried = True
             _thread.restart(_thread.limit)
             return self._solve(query)
         return status
