@@ -45,7 +45,7 @@ def cut_case(text: str, file: str, form: Form) -> Draft:
             draft.leave_unread(_lacking(name, text), f"the file has no {HEADINGS[name]} section", *lists)
     if "END" not in sections:
         draft.leave_unread(_lacking("END", text), "the file has no END OF FILE, so it may be cut off", *LISTS)
-    doubt_mixed_currencies(draft, text)
+    doubt_mixed_currencies(draft)
     return draft
 
 

@@ -3,9 +3,16 @@
 from collections.abc import Container, Iterator
 from datetime import date
 
-from grammar.draft import Draft, Sketch
+from grammar.draft import Draft
 from grammar.facts import SCHEMA, Case, Open, Record, Type
 from grammar.values import currencies, may_show_other_currency
+
+_MONEY = {
+    kind: fields
+    for kind, columns in SCHEMA.items()
+    if (fields := [name for name, column in columns.items() if column.type is Type.MONEY]) or kind == "terms"
+}
+"""The facts that are amounts. Any of the terms may be one."""
 
 
 def _in_order(case: Case) -> Iterator[tuple[Record, str, Record, str]]:
@@ -37,21 +44,18 @@ def open_the_impossible(case: Case, answered: Container[str]) -> Case:
     return opened
 
 
-def doubt_mixed_currencies(draft: Draft, text: str) -> None:
-    """Where a case shows two currencies, opens each amount that shows one. The draft was cut from `text`."""
-    amounts = list(_amounts(draft)) if may_show_other_currency(text) else []
-    if len(shown := {sign for *_, signs in amounts for sign in signs}) > 1:
+def doubt_mixed_currencies(draft: Draft) -> None:
+    """Where a case shows two currencies, opens each amount that shows one."""
+    amounts = [
+        (sketch, field, text)
+        for kind, fields in _MONEY.items()
+        for sketch in draft.sketches[kind]
+        for field in fields or sketch.cells
+        if type(text := sketch.cells.get(field, sketch.prose)) is str
+    ]
+    texts = "\n".join({text for _, _, text in amounts})
+    if may_show_other_currency(texts) and len(shown := currencies(texts)) > 1:
         doubt = Open(f"the case's amounts are in both {' and '.join(sorted(shown))}", stated=True)
-        for sketch, field, signs in amounts:
-            if signs:
+        for sketch, field, text in amounts:
+            if currencies(text):
                 sketch.cells[field] = doubt
-
-
-def _amounts(draft: Draft) -> Iterator[tuple[Sketch, str, set[str]]]:
-    """Each fact that may be an amount, and the currencies in the text that it is read from."""
-    for kind, sketches in draft.sketches.items():
-        money = [name for name, column in SCHEMA[kind].items() if column.type is Type.MONEY]
-        for sketch in sketches:
-            for field in sketch.cells if kind == "terms" else money:
-                if isinstance(text := sketch.cells.get(field, sketch.prose), str):
-                    yield sketch, field, currencies(text)

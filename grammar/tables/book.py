@@ -110,7 +110,7 @@ class Book:
             draft.leave_unread(gap.source, gap.cells.get("why", "this was not read"), *lists)
         text = "\n".join([sketch.source.text for sketches in draft.sketches.values() for sketch in sketches])
         draft.digest = sha256(text.encode(errors="replace")).hexdigest()
-        doubt_mixed_currencies(draft, text)
+        doubt_mixed_currencies(draft)
         return draft
 
     def _gather(self, draft: Draft, rows: dict[str, list[Row]], found: list[Row]) -> None:
