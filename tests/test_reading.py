@@ -103,6 +103,16 @@ def test_a_later_phrase_opens_a_count_only_if_it_may_change_it(notation, short):
     assert decide(traps.case_text("notation", notation=notation)).readings.get("noted_short_cases") == short
 
 
+@pytest.mark.parametrize(
+    ("standing", "signed"),
+    [("Signed by both; when it was signed is not known.", True), ("When we signed the buyer did not.", False)],
+)
+def test_only_a_missing_date_leaves_an_amendment_signed(standing, signed):
+    promotions = f"{traps.BASES['amendment']['promotions']}\nPA-4100 changes PC-2100 to 3.00 per case. {standing}"
+    [amendment] = read(traps.case_text("amendment", promotions=promotions)).amendments
+    assert (isinstance(amendment.signed, Open) and amendment.signed.stated) == signed
+
+
 def test_every_sample_is_right():
     assert {grade_case(key, CHECKER.decide(path).to_json()) for key, path in zip(KEYS, SAMPLES, strict=True)} == {
         "right"

@@ -76,11 +76,8 @@ def about_the_date(word: Word) -> bool:
     following = word.passage[word.clause[-1].at + 1 :][:1]
     if not word.clause.has("sign") and any(other.text == "when" for other in following):
         return True
-    if (
-        word.clause[0].text == "when"
-        and any_has(word.before(), "sign")
-        and not any_has(word.after(), "sign", "returned")
-    ):
+    # In `when it was signed is not known`, the `when` is itself the subject.
+    if word.clause[0].text == "when" and word.step(-1).text in ("is", "was") and word.step(-2).has("sign"):
         return True
     dating = word.clause.find("dating")
     return any(not other.step(1).has("date") and not other.precedes(2, "returned") for other in dating)
