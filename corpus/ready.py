@@ -35,6 +35,7 @@ def facts_of(case: Case) -> facts.Case:
             amount=case.deducted,
             taken=case.taken,
             analyst=None,
+            repaid=0,
         ),
         terms=make(
             facts.Terms,

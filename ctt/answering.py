@@ -57,8 +57,7 @@ def canonical(question: Question, text: str) -> str:
     value = read_answer(text.strip(), Column(question.type, question.optional, ""))
     if isinstance(value, str) and not question.id.endswith((".customer", ".analyst")):
         value = value.upper() if len(value.split()) == 1 and value.isprintable() else Open("it is not one word")
-    negative = isinstance(value, int) and value < 0
-    if isinstance(value, Open) or negative or (question.closed and value not in question.closed):
+    if isinstance(value, Open) or (question.closed and value not in question.closed):
         raise CttError(f"`{text}` does not answer {question.id}", help=f"give {expected(question)}")
     return kept(value, question.type)
 

@@ -3,13 +3,12 @@
 import gc
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from itertools import chain, islice
 from typing import TypeVar
-
-from grammar.diagnostic import CttError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -38,7 +37,10 @@ def run(
         tasks, jobs = chain(head, tasks), min(cores, 8) if len(head) == WORTH_PROCESSES else 1
     chunks = _chunks(tasks, size)
     if cluster:
-        yield from _on_cluster(work, lost, chunks, cluster)
+        from ctt.cluster import connected
+
+        with connected(cluster) as workers:
+            yield from _spread(work, lost, chunks, lambda: workers, 3 * workers.threads(), workers.wait_for)
     elif jobs and jobs > 1:
         yield from _spread(work, lost, chunks, lambda: _processes(jobs), 3 * jobs)
     else:
@@ -60,8 +62,21 @@ def _processes(jobs: int) -> Executor:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    # Ctrl-C is the parent's to handle. Z3 does not survive a fork.
-    return ProcessPoolExecutor(jobs, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    # Z3 does not survive a fork.
+    return ProcessPoolExecutor(jobs, get_context("spawn"), _follow_the_parent)
+
+
+def _follow_the_parent() -> None:
+    """Ctrl-C is the parent's to handle, and a worker ends when the parent does, however that comes about."""
+    from multiprocessing import parent_process
+
+    def watch() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _do(work: Work[Task, Result], chunk: list[Task]) -> list[Result]:
@@ -75,30 +90,13 @@ def _do(work: Work[Task, Result], chunk: list[Task]) -> list[Result]:
             gc.enable()
 
 
-def _on_cluster(
-    work: Work[Task, Result], lost: Callable[[Task, str], Result], chunks: Iterator[list[Task]], address: str
-) -> Iterator[Result]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise CttError("--cluster needs Dask", help="install ctt with its `cluster` extra") from None
-    try:
-        client = Client(address, timeout=10)
-        client.wait_for_workers(1, timeout=30)
-    except (OSError, ValueError) as error:
-        raise CttError(f"no Dask scheduler with workers answers at {address}: {error}") from None
-    with client:
-        yield from _spread(
-            work, lost, chunks, lambda: client.get_executor(pure=False), 3 * sum(client.nthreads().values())
-        )
-
-
 def _spread(
     work: Work[Task, Result],
     lost: Callable[[Task, str], Result],
     chunks: Iterator[list[Task]],
     start: Callable[[], Executor],
     ahead: int,
+    wait_for: Callable[[Future[list[Result]]], None] = lambda _: None,
 ) -> Iterator[Result]:
     """Keeps `ahead` chunks in flight. A chunk that fails is tried once more, on its own and with fresh workers."""
     pool = start()
@@ -119,10 +117,11 @@ def _spread(
             if not flying:
                 return
             chunk, future = flying.popleft()
+            wait_for(future)
             if future.exception():
                 pool.shutdown()
                 pool = start()
-                future = send(chunk)
+                wait_for(future := send(chunk))
             if error := future.exception():
                 pool.shutdown()
                 pool = start()

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctt import answering, batch, inputs
+from ctt import answering, batch, identity, inputs
 from ctt.decision import Decision, decision_of, unreadable
-from ctt.inputs import Located, Parcel, Paths, Place
+from ctt.folders import TableSet, contents_of
+from ctt.inputs import Located, Opened, Parcel, Paths, Place
 from ctt.policy import DEFAULT, Policy, load_policy
-from ctt.store import NAME, Store
+from ctt.store import NAME, Event, Store, answers_in
+from grammar.answers import about, still_so
 from grammar.diagnostic import CttError
 from grammar.draft import Form
 from grammar.facts import Answer, Case
@@ -58,21 +61,60 @@ class Checker:
         path = Path(file)
         return Store(Path(self._store) if self._store else (path if path.is_dir() else path.parent) / NAME)
 
-    def locate(self, paths: Paths) -> Iterator[Located]:
-        return inputs.locate(paths, self.policy.rules, self.date_order, self.mapping)
+    def locate(self, paths: Paths, count: bool = True) -> Iterator[Located]:
+        """Each case at `paths`, once. `count` is as for `open_tables`."""
+        places = [paths] if isinstance(paths, str | Path) else [*paths]
+        cases: list[Located] = []
+        for place in places:
+            if isinstance(place, Located):
+                cases.append(place)
+            else:
+                contents = contents_of(path := Path(place))
+                found = inputs.cases_in(path, contents, partial(self.open_tables, count=count))
+                cases += found or [inputs.no_case_in(path, contents)]
+        return iter(cases) if all(isinstance(place, Located) for place in places) else self.distinct(cases)
+
+    def open_tables(self, tables: TableSet, count: bool = True) -> Opened:
+        return inputs.open_tables(tables, self.policy.rules, self.date_order, self.mapping, count)
+
+    def distinct(self, cases: list[Located]) -> Iterator[Located]:
+        return identity.distinct(cases, lambda located: self.unpack(located.parcel()))
 
     def fetcher(self) -> Callable[[Located], Parcel]:
-        """Fetches cases with the answers that may apply to them, reading each store once."""
-        answers = lru_cache(maxsize=16)(lambda folder: self.store(folder).answers())
+        """Fetches cases with the answers that are theirs, reading each store once."""
+        stored = lru_cache(maxsize=16)(lambda folder: (store := self.store(folder), store.by_case()))
 
         def fetch(located: Located) -> Parcel:
             parcel = located.parcel()
             try:
-                return Parcel(parcel.file, parcel.content, parcel.case, answers(located.folder))
+                store, events = stored(located.folder)
             except CttError as error:
                 return parcel._replace(content=error)
+            if not (numbers := events.keys() & {located.case} if located.case else events.keys()):
+                return parcel
+            mark = sha256(parcel.content).hexdigest() if isinstance(parcel.content, bytes) else located.mark
+            is_own = partial(identity.is_for, store, located.file, mark, located.one_of_several)
+            return parcel._replace(
+                answers={number: answers_in([*filter(is_own, events[number])]) for number in numbers}
+            )
 
         return fetch
+
+    def events(self, case: Case, stored: Iterable[Event] | None = None) -> list[Event]:
+        """The case's own, among those with its number. An outdated answer is kept, to be shown as stale."""
+        store = self.store(case.file)
+        return [
+            event
+            for event in (store.events(case.id) if stored is None else stored)
+            if identity.is_for(store, case.file, case.mark, case.one_of_several, event)
+            and (event.kind in ("answer", "retraction") or still_so(case, event.about))
+        ]
+
+    def record(self, case: Case, event: Event, after: int | None = None) -> None:
+        """Stores an event, with what tells its case from any other."""
+        store = self.store(case.file)
+        subject = event.subject if event.kind == "answer" else ""
+        store.append(event._replace(file=store.name_of(case.file), mark=case.mark, about=about(case, subject)), after)
 
     def parcels(self, paths: Paths) -> Iterator[Parcel]:
         return map(self.fetcher(), self.locate(paths))
@@ -97,16 +139,15 @@ class Checker:
         return self.unpack(self.fetcher()(self.find(case, id)))
 
     def find(self, path: Place, id: str | None = None) -> Located:
-        found = [
-            located
-            for located in self.locate([path])
-            if id is None or located.number().upper() == id.upper() or isinstance(located.fetch, CttError)
-        ]
+        """A sheet that could not be read stands in the way only if no case is found."""
+        located = [*self.locate([path], count=False)]
+        errors = [each for each in located if isinstance(each.fetch, CttError)]
+        cases = [each for each in located if not isinstance(each.fetch, CttError)]
+        found = [each for each in cases if id is None or each.number().upper() == id.upper()] or errors[:1]
         if len(found) != 1:
             message = f"holds {len(found)} cases" + f" numbered {id}" * bool(id)
-            raise CttError(
-                message, help="name one with --case, or from Python with `id`" if id is None else "", file=str(path)
-            )
+            hint = "name its file, or renumber one" if id else "name one with --case, or from Python with `id`"
+            raise CttError(message, help=hint if found else "", file=str(path))
         return found[0]
 
     def ruling(self, case: CaseOrPath, batch: bool = False) -> Ruling:
@@ -139,7 +180,8 @@ class Checker:
         decisions = []
         for parcel, ruling in zip(parcels, self._rulings(parcels, lazy=not packets), strict=True):
             if isinstance(ruling, CttError):
-                decisions.append(unreadable(ruling, self.policy, parcel.case))
+                decisions.append(decision := unreadable(ruling, self.policy, parcel.case))
+                decision.set_aside = parcel.set_aside
                 continue
             decisions.append(decision := decision_of(ruling, self.policy))
             if packets and decision.decision:
@@ -232,9 +274,8 @@ class Checker:
         """Stores a person's answer to a question, or their correction of a fact."""
         ruling = self.ruling(case)
         event = answering.answer_event(ruling.judge.case.id, answering.find(ruling, question), value, by, why)
-        self.store(ruling.judge.case.file).append(event)
+        self.record(ruling.judge.case, event)
 
     def retract(self, case: CaseOrPath, question: str, *, by: str, why: str = "") -> None:
         read = self.read(case)
-        store = self.store(read.file)
-        store.append(answering.retraction(store.events(read.id), read.id, question, by, why))
+        self.record(read, answering.retraction(self.events(read), read.id, question, by, why))

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from grammar.diagnostic import CttError, Span
-from grammar.letters.document import Letter, letter_text, split_letter
+from grammar.letters.document import letter_in, letter_text
+from grammar.letters.parts import Letter
 from grammar.text import decode, read_bytes
 
 FIELDS = ("decision", "clause", "hold_reason", "evidence", "amount_requested", "send_route")
@@ -27,6 +28,10 @@ class Claimed:
     readings: Mapping[str, Any] = field(default_factory=dict)
     acts: list[str] = field(default_factory=list)
     """Fields that record something which only a person may do."""
+    unchecked: list[str] = field(default_factory=list)
+    """What could not be read."""
+    past: bool = False
+    """It comes from a register, and so may be older than a repayment."""
 
 
 Draft = str | Path | Mapping[str, Any] | Claimed
@@ -84,7 +89,7 @@ def claimed_row(row: Mapping[str, Any]) -> Claimed:
     fields = {name: _text(row[name]) for name in FIELDS if name in row}
     if "letter_body" in row and not (body or "").strip() and not fields:
         raise CttError("the letter is empty")
-    return Claimed(_text(row.get("case")), fields, split_letter(body) if body and body.strip() else None)
+    return Claimed(_text(row.get("case")), fields, letter_in(body) if body and body.strip() else None)
 
 
 def _text(value: Any) -> str:

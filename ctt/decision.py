@@ -9,9 +9,10 @@ from ctt import drafting
 from ctt.policy import Policy
 from grammar.diagnostic import CttError
 from grammar.display import money, plain
-from grammar.facts import Answer
+from grammar.facts import Answer, Open, SetAside
 from grammar.rules.syntax import NO_LETTER, NONE
-from solver.questions import Possible, Question
+from solver.premises import Fact
+from solver.questions import Possible, Question, question_on
 from solver.ruling import Ruling
 
 
@@ -55,10 +56,20 @@ class Decision:
     error: str = ""
     pages: Mapping[str, str] | None = None
     """The packet, if it was asked for."""
+    repaid: int | None = None
+    """None if it is not known."""
+    set_aside: tuple[SetAside, ...] = ()
+
+    @property
+    def outstanding(self) -> int | None:
+        """What was requested and has not been repaid. None if that is not known."""
+        if self.amount is None:
+            return 0 if self.decision else None
+        return None if self.repaid is None else max(self.amount - self.repaid, 0)
 
     @property
     def exit_status(self) -> int:
-        return {"decided": 0, "unreadable": 2, "undecided": 3}[self.status]
+        return 2 if self.status == "unreadable" else 3 if self.status == "undecided" or self.questions else 0
 
     def to_json(self) -> dict[str, Any]:
         row = {
@@ -73,13 +84,17 @@ class Decision:
             "amount_requested": _money(self.amount),
             "send_route": self.send_route,
             "letter_body": self.letter_body,
+            "repaid": _money(self.repaid),
+            "outstanding": _money(self.outstanding),
             "reason": self.reason,
             "questions": [question_json(question) for question in self.questions],
             "possible": [possible_json(outcome) for outcome in self.possible],
             "flags": [{"code": code, "message": message} for code, message in self.flags],
             "answers": [
-                {name: text for name, text in asdict(answer).items() if name != "quote"} for answer in self.answers
+                {name: text for name, text in asdict(answer).items() if name not in ("quote", "about")}
+                for answer in self.answers
             ],
+            "set_aside": [note._asdict() for note in self.set_aside],
             "suggestions": [suggestion._asdict() for suggestion in self.suggestions],
             "path": self.path,
             "policy": self.policy,
@@ -106,6 +121,7 @@ def question_json(question: Question) -> dict[str, Any]:
         "ask": question.ask,
         "type": question.type,
         "choices": [plain(choice, question.type) for choice in question.choices],
+        "alternatives": [other.id for other in question.alternatives],
     } | ({"sheet": source.sheet} if source.sheet else {})
 
 
@@ -138,13 +154,17 @@ def decision_of(
     else:
         decision = Decision(case.id, case.file, policy.name, policy.hash, "undecided", ruling.readings)
         decision.questions, decision.possible = tuple(ruling.questions), tuple(ruling.possible() if possible else ())
-    decision.flags, decision.answers = ruling.flags, case.answers
+    decision.flags, decision.answers, decision.set_aside = ruling.flags + case.flags, case.answers, case.set_aside
+    if not isinstance(case.deduction.repaid, Open):
+        decision.repaid = case.deduction.repaid
+    elif ruling.amount is not None:
+        decision.questions = (question_on(judge, Fact("deduction", 0, "repaid")),)
     for old in case.stale:
-        why = f"{old.who}'s answer on {old.fact} was not applied: the text that it answered has changed."
+        why = f"{old.who}'s answer on {old.fact} was not applied: what it was about has changed."
         decision.flags += (("STALE-ANSWER", why),)
     if reason and row:
         decision.reason = " ".join(said.text for said in drafting.grounds(ruling))
-    if letter and ruling.amount is not None:
+    if letter and decision.outstanding != 0 and ruling.amount is not None:
         decision.letter_body, withheld = drafting.draft(ruling)
         decision.flags += (("LETTER-WITHHELD", withheld),) if withheld else ()
     return decision

@@ -23,6 +23,9 @@ def draft(ruling: Ruling) -> Drafted:
     """Drops optional sentences, last first, until the body fits. It is never cut."""
     judge, rules = ruling.judge, ruling.judge.model.rules
     assert ruling.row and ruling.amount is not None
+    repaid = judge.case.deduction.repaid
+    if not isinstance(repaid, int):
+        return Drafted(None, "How much has been repaid is not known.")
     cited = [judge.id(place) for place in ruling.cited]
 
     def compose(evidence: list[str]) -> list[Said]:
@@ -52,7 +55,12 @@ def draft(ruling: Ruling) -> Drafted:
     reference = judge.case.deduction.reference
     if not isinstance(reference, str):
         return Drafted(None, "The letter must quote the customer's reference, which was not read.")
-    lacking = [text for text in (reference, money(ruling.amount), ruling.row.clause, *cited) if text not in body]
+    asked = (part.value for sentence in rules.letter for part in sentence.parts if isinstance(part, Expr))
+    if repaid and "outstanding" not in asked:
+        return Drafted(None, f"{money(repaid)} has been repaid, and the rule file's letter asks for the whole amount.")
+    lacking = [
+        text for text in (reference, money(ruling.amount - repaid), ruling.row.clause, *cited) if text not in body
+    ]
     return Drafted(None, f"The rule file's sentences leave out {listed(lacking)}.") if lacking else Drafted(body)
 
 

@@ -16,7 +16,8 @@ from grammar.diagnostic import CttError
 
 KEY = "CTT_READER_KEY"
 RETRIES = 2
-MAX_TOKENS = 300
+MAX_TOKENS = 8000
+"""A reasoning model spends most of these before it starts its reply."""
 
 
 class Refused(Exception):
@@ -43,6 +44,11 @@ class Completion(BaseModel):
     choices: list[Choice] = Field(min_length=1)
     usage: Usage | None = None
 
+    @property
+    def is_whole(self) -> bool:
+        """One that was cut off is not kept, as another try may finish."""
+        return self.choices[0].finish_reason in ("stop", "content_filter")
+
 
 class Endpoint:
     """`warn` is told once of each cause that keeps the endpoint from being used."""
@@ -62,7 +68,7 @@ class Endpoint:
         self.url, self.model, self.calls, self.tokens, self.replayed = url.rstrip("/"), model, 0, 0, 0
         self._cache, self._max_calls, self._warn, self._key = cache, max_calls, warn, os.environ.get(KEY, "").strip()
         self._down, self._warned, self._lock = "", set[str](), threading.Lock()
-        http = openai.DefaultHttpxClient(follow_redirects=False, event_hooks={"request": [self._count]})
+        http = openai.DefaultHttpxClient(follow_redirects=False, event_hooks={"request": [self._send]})
         self._client = openai.OpenAI(base_url=url, api_key=self._key or "none", timeout=timeout, http_client=http)
 
     def complete(self, messages: list[Any], schema: dict[str, Any]) -> Completion | None:
@@ -70,20 +76,28 @@ class Endpoint:
         name = sha256(json.dumps([self.url, self.model, messages, schema]).encode()).hexdigest()
         path = self._cache / f"{name}.json"
         with self._lock:
-            if path.exists() and (kept := _completion(path.read_bytes())):
+            if path.exists() and (kept := _completion(path.read_bytes())) and kept.is_whole:
                 self.replayed += 1
                 return kept
             completion = _completion(self._hidden(self._call(messages, schema)))
             if completion:
                 self.tokens += completion.usage.total_tokens if completion.usage else 0
+            if completion and completion.is_whole:
                 self._keep(path, completion)
             return completion
 
     def usage(self) -> str:
         return f"{self.model}: {self.calls:,} calls, {self.tokens:,} tokens, {self.replayed:,} replies from the cache"
 
-    def _count(self, _: object) -> None:
+    def _send(self, request: Any) -> None:
+        """The client adds headers from `OPENAI_` variables, which were not meant for this endpoint."""
         self.calls += 1
+        raw = {name: value for name, value in request.headers.items() if name == "x-stainless-raw-response"}
+        request.headers.clear()
+        request.headers.update(raw)
+        request.headers.update({"host": request.url.netloc.decode(), "content-length": str(len(request.content))})
+        request.headers.update({"content-type": "application/json", "accept": "application/json", "user-agent": "ctt"})
+        request.headers.update({"authorization": f"Bearer {self._key}"} if self._key else {})
 
     def _call(self, messages: list[Any], schema: dict[str, Any]) -> str:
         import openai
@@ -96,7 +110,6 @@ class Endpoint:
             return chat.completions.with_raw_response.create(
                 model=self.model,
                 messages=messages,
-                temperature=0,
                 max_completion_tokens=MAX_TOKENS,
                 response_format={
                     "type": "json_schema",

@@ -6,12 +6,12 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from ctt.output import replacing_all
 from ctt.spreadsheet import Cell, csv_file, decimal, workbook
 from grammar.display import plain
 from grammar.facts import Case, Open, Record, Schema, Type
 from grammar.rules.syntax import Rules
-from grammar.tables.book import LIST_OF
-from grammar.tables.columns import TABLES, columns_of
+from grammar.tables.columns import LIST_OF, TABLES, columns_of
 
 
 def export(cases: Iterable[Case], out: Path, rules: Rules, schema: Schema) -> int:
@@ -25,9 +25,9 @@ def export(cases: Iterable[Case], out: Path, rules: Rules, schema: Schema) -> in
                 workbook(out, {name: list(head) for name, head in heads.items()})
             )
         else:
-            out.mkdir(exist_ok=True)
+            new = stack.enter_context(replacing_all(out))
             tables = {
-                name: stack.enter_context(csv_file(out / f"{name}.csv", list(head))) for name, head in heads.items()
+                name: stack.enter_context(csv_file(new / f"{name}.csv", list(head))) for name, head in heads.items()
             }
         count = 0
         for count, case in enumerate(cases, 1):  # noqa: B007 - the count is returned.

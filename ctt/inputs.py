@@ -1,21 +1,24 @@
 """Finds the cases that paths hold, as parcels that any process can read."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from hashlib import sha256
+from os.path import dirname
 from pathlib import Path
 from typing import NamedTuple
 
+from ctt.folders import Contents, TableSet
 from grammar.assemble import assemble_all, refuse_other_terms
 from grammar.casefile import cut_case
 from grammar.diagnostic import CttError, suggest
+from grammar.display import listed
 from grammar.draft import Draft, Form
-from grammar.facts import Answer, Case
+from grammar.facts import Answer, Case, SetAside
 from grammar.header import case_number
 from grammar.rules.syntax import Rules
-from grammar.tables.sheets import SUFFIXES
 from grammar.text import decode, read_bytes
 from grammar.values import Order
 
@@ -31,6 +34,8 @@ class Parcel(NamedTuple):
     case: str = ""
     """Its number, where that is known without reading it."""
     answers: Mapping[str, Sequence[Answer]] = {}
+    set_aside: tuple[SetAside, ...] = ()
+    shared: str = ""
 
     def size(self) -> int:
         """About how many bytes it takes as a case file."""
@@ -44,9 +49,17 @@ class Located(NamedTuple):
 
     file: str
     folder: str
-    fetch: Callable[[], bytes | Draft] | CttError | None = None
+    fetch: Callable[[], Draft] | CttError | None = None
     """None for a case file."""
     case: str = ""
+    """Its number, if its file gives one."""
+    mark: str = ""
+    """For a case from tables, a digest of its row."""
+    one_of_several: bool = False
+    set_aside: tuple[SetAside, ...] = ()
+    """What came in with it, and was not used."""
+    shared: str = ""
+    """Says which other cases have its number, if any do."""
 
     def parcel(self) -> Parcel:
         try:
@@ -54,14 +67,22 @@ class Located(NamedTuple):
             content = read_bytes(self.file) if fetch is None else fetch if isinstance(fetch, CttError) else fetch()
         except CttError as error:
             content = error
-        return Parcel(self.file, content, self.case)
+        if isinstance(content, Draft):
+            content.mark, content.one_of_several = self.mark, self.one_of_several
+        return Parcel(self.file, content, self.case, {}, self.set_aside, self.shared)
 
     def number(self) -> str:
-        """The case's number, found without reading the rest. A file that gives none goes by its name."""
-        return self.case or (_number_in(self.file) if self.fetch is None else "") or Path(self.file).stem
+        """A file that gives none goes by its name."""
+        return self.case or Path(self.file).stem
 
 
-def _number_in(file: str) -> str:
+Place = str | Path | Located
+Paths = Iterable[Place] | Path
+"""One path, or several."""
+Opened = tuple[list[Located], list[SetAside]]
+
+
+def number_in(file: str) -> str:
     """The first lines nearly always give it. Only an ASCII number is sure to read the same in them as in the whole."""
     with suppress(CttError):
         number = case_number(decode(read_bytes(file)[:_OPENING]).rpartition("\n")[0])
@@ -72,55 +93,50 @@ def _number_in(file: str) -> str:
     return ""
 
 
-Place = str | Path | Located
-Paths = Iterable[Place] | Path
-"""One path, or several."""
+def cases_in(
+    path: Path, contents: Contents, open_set: Callable[[TableSet], Opened], number: Callable[[str], str] = number_in
+) -> list[Located]:
+    """Case files first, and then each set of tables. Each case carries what was set aside beside it."""
+    opened = [*map(open_set, contents.tables)]
+    notes = (*contents.set_aside(), *(note for _, notes in opened for note in notes))
+    cases = [Located(file, dirname(file) or ".", None, number(file), set_aside=notes) for file in contents.case_files]  # noqa: PTH120 - a `Path` for each of many files is slow.
+    for found, _ in opened:
+        together = (*found[0].set_aside, *notes) if found else ()
+        cases += [located._replace(set_aside=together) for located in found]
+    return cases + [Located(error.file, str(path), error) for error in contents.errors]
 
 
-def case_files(folder: str) -> Iterator[Located]:
-    """Every `.txt` file below `folder`, in order of name. Hidden files and folders are passed over."""
-    for root, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        names = (name for name in sorted(files) if name[-4:].lower() == ".txt" and name[0] != ".")
-        yield from (Located(f"{root}{os.sep}{name}", root) for name in names)
+def no_case_in(path: Path, contents: Contents) -> Located:
+    registers = ["its tables are registers of decisions, or the mapping sets them aside"] * bool(contents.tables)
+    causes = "; ".join([*registers, *(f"{what} is set aside, as {why}" for what, why in contents.set_aside())])
+    return Located(
+        str(path),
+        str(path),
+        CttError("this holds no `.txt` case files and no tables of cases", help=causes, file=str(path)),
+    )
 
 
-def locate(paths: Paths, rules: Rules, order: Order, mapping: str | Path | None) -> Iterator[Located]:
-    """A folder is a set of tables only if it holds no case file."""
-    for place in [paths] if isinstance(paths, str | Path) else paths:
-        if isinstance(place, Located):
-            yield place
-            continue
-        path = Path(place)
-        if not path.is_dir() and path.suffix.lower() not in SUFFIXES:
-            yield Located(str(path), str(path.parent))
-            continue
-        empty = True
-        for located in case_files(str(path)) if path.is_dir() else ():
-            empty = False
-            yield located
-        if empty:
-            yield from _in_tables(path, rules, order, mapping)
-
-
-def _in_tables(path: Path, rules: Rules, order: Order, mapping: str | Path | None) -> Iterator[Located]:
+def open_tables(tables: TableSet, rules: Rules, order: Order, mapping: str | Path | None, count: bool = True) -> Opened:
+    """A set's cases, or else why it is set aside. With `count`, they say how many rows none of them needs."""
     from grammar.tables import book, columns
 
-    file, folder = str(path), str(path if path.is_dir() else path.parent)
+    file, folder = str(tables.path), str(tables.path if tables.path.is_dir() else tables.path.parent)
     adapted = columns.read_mapping(mapping_path(mapping), rules) if mapping else columns.Mapping()
     try:
-        if not book.table_files(path):
-            raise CttError("this folder holds no `.txt` case files and no tables", file=file)
-        tables = book.Book(path, rules, adapted, order)
+        opened = book.Book(tables.path, tables.files, tables.strays, rules, adapted, order)
+    except book.NothingToRead as nothing:
+        return [], [SetAside(listed([file.name for file in tables.files]), nothing.message)]
     except CttError as error:
-        yield Located(file, folder, error)
-        return
-    empty = True
-    for number, key in tables.deductions():
-        empty = False
-        yield Located(file, folder, partial(tables.draft, key), number)
-    if empty:
-        yield Located(file, folder, CttError("the table of deductions holds no deduction", file=file))
+        return [Located(file, folder, error)], []
+    if count:
+        opened.count_the_unneeded()
+    notes, numbers = tuple(opened.set_aside), Counter(each.number.upper() for each in opened.deductions)
+    cases = [
+        Located(file, folder, partial(opened.draft, key), number, mark, numbers[number.upper()] > 1, notes)
+        for number, key, mark in opened.deductions
+    ]
+    errors = [*opened.refusals()] or [CttError("the table of deductions holds no deduction", file=file)] * (not cases)
+    return cases + [Located(file, folder, error, set_aside=notes) for error in errors], []
 
 
 def mapping_path(name: str | Path) -> Path:
@@ -143,7 +159,10 @@ def _cut(parcel: Parcel, form: Form) -> Draft | CttError:
     try:
         if isinstance(draft, bytes):
             digest, draft = sha256(draft).hexdigest(), cut_case(decode(draft), parcel.file, form)
-            draft.digest = digest
+            draft.digest = draft.mark = digest
+        if isinstance(draft, Draft) and (parcel.set_aside or parcel.shared):
+            flags = draft.flags + [("NUMBER-SHARED", parcel.shared)] * bool(parcel.shared)
+            draft = replace(draft, set_aside=[*parcel.set_aside, *draft.set_aside], flags=flags)
         if form.own_terms_only and isinstance(draft, Draft):
             refuse_other_terms(draft, form.rules)
     except CttError as error:

@@ -1,4 +1,4 @@
-"""Checks a letter's body, sentence by sentence."""
+"""Checks a letter, sentence by sentence."""
 
 import re
 from collections.abc import Iterator
@@ -11,16 +11,19 @@ from ctt.letter_ids import Ids, read_ids
 from ctt.letter_terms import Terms
 from ctt.verdict import Finding
 from ctt.wording import check
-from grammar.display import money
+from grammar.currency import agree, marks_on_amounts
+from grammar.display import listed, money
 from grammar.facts import Case
 from grammar.letters.conduct import ONLY_ASK, misconduct
 from grammar.letters.courtesy import is_courtesy
-from grammar.letters.document import Letter, part_salutation
+from grammar.letters.frame import read_frame
+from grammar.letters.parts import Letter, part_salutation
 from grammar.letters.statements import Statement, read_statement
+from grammar.letters.words import is_per_case, negation_of
 from grammar.prose.names import names_of
 from grammar.prose.phrases import PLAIN_PUNCTUATION, Group, Passage, Setting
 from grammar.rules.syntax import Rules
-from grammar.values import Calendar, currencies
+from grammar.values import Calendar
 from solver.ruling import Ruling
 
 LONGEST_SENTENCE, MOST_WORDS = 150, 1000
@@ -29,25 +32,34 @@ LONGEST_SENTENCE, MOST_WORDS = 150, 1000
 
 @dataclass
 class Reading:
-    """What a letter's body cites, and what is wrong or unsure in its sentences."""
+    """What a letter cites, and what is wrong or unsure in its sentences."""
 
+    text: str
+    """Its body, and then each line outside it that had to be checked."""
     clauses: dict[str, tuple[int, int]] = field(default_factory=dict)
     records: dict[str, tuple[int, int]] = field(default_factory=dict)
     """Each id, with where it first stands."""
     findings: list[Finding] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
     requested: int | None = None
-    """The amount that the letter seems to ask for."""
+    """The amount that the letter asks for, where that is plain."""
 
 
-def read_letter(letter: Letter, ruling: Ruling) -> Reading:
+def read_letter(letter: Letter, ruling: Ruling, due: int | None) -> Reading:
+    """`due` is the amount that it should ask for, if that is known."""
     case, rules = ruling.judge.case, ruling.judge.model.rules
-    passage = passage_of(letter.body, case, rules)
-    reading = Reading()
+    known = [case.id, str(case.deduction.reference), *(record.id for _, _, record in case.records())]
+    frame = read_frame(letter, str(case.deduction.customer), rules.desk, known)
+    stated = "\n".join([letter.body, *frame.statements])
+    reading = Reading("\n".join([stated, *frame.headings]), unchecked=[*frame.doubts, *letter.unread])
+    passage = passage_of(reading.text, case, rules)
+    if any(marks_on_amounts(letter.quoted)) or passage_of(letter.quoted, case, rules).has("money"):
+        reading.unchecked.append(
+            "(The earlier mail that it quotes gives an amount. Is all of that text the customer's?)"
+        )
     for word in passage.find("clause"):
         reading.clauses.setdefault(word.value, (word.start, word.end))
-    proper = _check_conduct(passage, reading)
-    reading.findings += _misconduct_in_frame(letter.frame, case, rules)
+    proper = _check_conduct([each for each in passage.sentences if each[0].start < len(stated)], reading)
     ids = read_ids(passage, case, rules)
     reading.records = ids.records
     reading.findings += ids.findings
@@ -56,24 +68,21 @@ def read_letter(letter: Letter, ruling: Ruling) -> Reading:
     clause = ruling.row.clause if ruling.row and ruling.amount is not None else next(iter(reading.clauses), "")
     terms = Terms(ruling, clause)
     statements = list(_statements(proper, terms))
-    _check_statements(statements, terms, ids, reading)
-    reading.requested = _requested(statements, terms)
-    if ruling.amount is not None:
-        _check_request(statements, ruling.amount, reading)
-    reading.unchecked += _other_currency(letter.body, case)
+    _check_statements(statements, terms, ids, reading, len(letter.body))
+    reading.unchecked += [_text(word.sentence) for word in ids.unsure if word.start > len(stated)]
+    if due:
+        _check_request(statements, due, reading)
+    reading.requested = _requested(statements, due, reading)
+    reading.unchecked += _other_currency(reading.text, case)
     if len(letter.body) > rules.budget > 0:
         message = f"the body has {len(letter.body)} characters, and {rules.budget} are allowed"
         reading.findings.append(Finding("OVER-BUDGET", message, f"cut {len(letter.body) - rules.budget} characters"))
     return reading
 
 
-def _other_currency(body: str, case: Case) -> Iterator[str]:
-    if not (signs := currencies(body)):
-        return
-    sources = (source for *_, record in case.records() for source in (record.source, *record.sources.values()))
-    on_file = currencies("\n".join(source.text for source in sources)) or {min(signs)}
-    for sign in sorted(signs - on_file):
-        yield f"(The letter gives an amount in {sign}, and others are in {min(on_file)}.)"
+def _other_currency(text: str, case: Case) -> Iterator[str]:
+    if not agree(marks := marks_on_amounts(text) | case.currencies):
+        yield f"(The amounts of the letter and the file are in {listed(sorted(marks))}.)"
 
 
 def passage_of(text: str, case: Case, rules: Rules) -> Passage:
@@ -106,25 +115,16 @@ def _clause_pattern(rules: Rules) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-])(?:{'|'.join(sorted(forms, key=len, reverse=True))})(?![\w-]|\.\d)", re.I)
 
 
-def _check_conduct(passage: Passage, reading: Reading) -> list[Group]:
+def _check_conduct(sentences: list[Group], reading: Reading) -> list[Group]:
     """Returns the sentences that a draft may hold."""
     proper = []
-    for sentence in passage.sentences:
+    for sentence in sentences:
         if found := misconduct(sentence):
             span = sentence[0].start, sentence[-1].end
             reading.findings.append(Finding(found.code, f"this sentence {found.does}", f"remove it: {ONLY_ASK}", *span))
         else:
             proper.append(sentence)
     return proper
-
-
-def _misconduct_in_frame(frame: str, case: Case, rules: Rules) -> Iterator[Finding]:
-    """A span is a place in the body, so these quote their sentence instead."""
-    for line in filter(None, frame.split("\n")):
-        passage = passage_of(line, case, rules)
-        for sentence in passage.sentences:
-            if found := misconduct(sentence):
-                yield Finding(found.code, f"{passage.quote(sentence)} {found.does}", f"remove it: {ONLY_ASK}")
 
 
 def _statements(sentences: list[Group], terms: Terms) -> Iterator[Statement]:
@@ -135,15 +135,21 @@ def _statements(sentences: list[Group], terms: Terms) -> Iterator[Statement]:
         yield Statement(sentence, unread=sentence) if too_long else read_statement(sentence, terms.usage)
 
 
-def _check_statements(statements: list[Statement], terms: Terms, ids: Ids, reading: Reading) -> None:
+def _check_statements(statements: list[Statement], terms: Terms, ids: Ids, reading: Reading, body_end: int) -> None:
+    """Outside the body, a figure that is no amount may be anything. After a repayment, so may an amount."""
+    repaid = terms.ruling.judge.case.deduction.repaid != 0
     figures = [figure for statement in statements for figure in statement.figures]
     results = [list(check(statement, figures, terms)) for statement in statements]
-    own = _own_sentences(terms.ruling) if any(results) else set()
+    own = _own_sentences(terms.ruling) if repaid or any(results) else set()
     letter_is_due = terms.ruling.amount is not None
     for statement, faults in zip(statements, results, strict=True):
         text = _text(statement.words)
         if text.rstrip(".") in own:
             faults = []
+        elif statement.words.has("money") and repaid:
+            faults = [None]
+        elif not statement.words.has("money") and statement.words[0].start > body_end:
+            faults = [None] * bool(faults)
         certain = [fault for fault in faults if fault and (letter_is_due or fault.code != "WRONG-AMOUNT")]
         reading.findings += certain
         if not certain and (faults or not ids.unsure.isdisjoint(statement.words)):
@@ -161,11 +167,17 @@ def _own_sentences(ruling: Ruling) -> set[str]:
     return {sentence.rstrip(".") for sentence in re.split(r"(?<=[.?!]) ", body or "")}
 
 
-def _requested(statements: list[Statement], terms: Terms) -> int | None:
-    """The figure that stands nearest to a name for the amount requested."""
-    figures = [figure for statement in statements for figure in statement.figures]
-    asked = [(cost, figure.word.value) for figure in figures for cost, term in figure.terms if terms.is_amount(term)]
-    return min(asked)[1] if asked else None
+def _requested(statements: list[Statement], due: int | None, reading: Reading) -> int | None:
+    """A sum that a request names, if there is just one. Otherwise what is due, if nothing speaks against that."""
+    sums = {
+        word.value
+        for statement in statements
+        for word in statement.words.find("money")
+        if word.clause.has("request") and not is_per_case(word) and not negation_of(word)
+    }
+    if not any(finding.code == "WRONG-AMOUNT" for finding in reading.findings) and due and (due in sums or not sums):
+        return due
+    return sums.pop() if len(sums) == 1 else None
 
 
 def _check_request(statements: list[Statement], amount: int, reading: Reading) -> None:

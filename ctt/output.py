@@ -3,12 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
 from shutil import copymode
+from tempfile import TemporaryDirectory
+from unicodedata import normalize
 
 from ctt.decision import Decision
+from ctt.folders import table_files
+from ctt.inputs import Located
 from grammar.diagnostic import CttError
+
+_PAGE = re.compile(r"(.+?)(?:~[0-9a-f]{8})?-(?:customer|reviewer|wanted)\.html")
 
 
 @contextmanager
@@ -37,21 +44,72 @@ def refuse_to_overwrite(out: Path, inputs: Iterable[str | Path | None]) -> None:
 
 
 def is_table_of(folder: Path, file: Path) -> bool:
-    from grammar.tables.book import table_files
-
     return any(file.samefile(table) for table in table_files(folder))
 
 
+@contextmanager
+def replacing_all(folder: Path) -> Iterator[Path]:
+    """Yields a scratch folder. If the block finishes, all its files take their places in `folder`, or none."""
+    try:
+        with TemporaryDirectory(prefix=".ctt-", dir=folder if folder.is_dir() else folder.parent) as scratch:
+            new, old = Path(scratch, "new"), Path(scratch, "old")
+            new.mkdir()
+            old.mkdir()
+            yield new
+            if folder.is_dir():
+                _exchange(new, folder, old)
+            else:
+                new.rename(folder)
+    except OSError as error:
+        raise CttError(f"cannot be written: {error.strerror or error}", file=str(folder)) from None
+
+
+def _exchange(new: Path, folder: Path, old: Path) -> None:
+    """Every old file leaves before a new one comes, so even a kill cannot leave a mix of the two."""
+    names = sorted(file.name for file in new.iterdir())
+    if any((folder / name).is_dir() for name in names):
+        raise IsADirectoryError(0, "a folder there has the name of a table")
+    moves = [(folder / name, old / name) for name in names if (folder / name).exists()]
+    for source, _ in moves:
+        copymode(source, new / source.name)
+    moves += [(new / name, folder / name) for name in names]
+    done = 0
+    try:
+        for source, target in moves:
+            source.replace(target)
+            done += 1
+    except BaseException:
+        for source, target in reversed(moves[:done]):
+            target.replace(source)
+        raise
+
+
 def file_name(case: str) -> str:
-    return re.sub(r"[^A-Za-z0-9_-]", "_", case)[:80]
+    """Two case numbers never share one."""
+    safe = re.sub(r"[^\w-]", "_", case)[:60]
+    return safe if safe == case else f"{safe}+{_digest(case)}"
 
 
-def write_packet(folder: Path, decision: Decision, written: set[Path]) -> None:
-    """`written` keeps two cases with one number from sharing a file."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for reader, page in (decision.pages or {}).items():
-        names = (f"{file_name(decision.case)}{f'-{n}' * (n > 1)}-{reader}.html" for n in range(1, len(written) + 2))
-        path = next(folder / name for name in names if folder / name not in written)
-        written.add(path)
-        with replacing(path) as scratch:
-            scratch.write_text(page, encoding="utf-8", errors="replace")
+def _digest(text: str) -> str:
+    return sha256(text.encode(errors="backslashreplace")).hexdigest()[:8]
+
+
+class Packets:
+    """Keeps a folder of pages in step with the decisions, so that no page outlives the decision behind it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._earlier: dict[str, list[Path]] = {}
+        for path in folder.iterdir() if folder.is_dir() else ():
+            if page := _PAGE.fullmatch(normalize("NFC", path.name)):
+                self._earlier.setdefault(page[1], []).append(path)
+
+    def write(self, decision: Decision, located: Located) -> None:
+        name = file_name(decision.case)
+        for path in self._earlier.pop(name, ()):
+            path.unlink(missing_ok=True)
+        name += f"~{_digest(located.file + located.mark)}" * bool(located.shared)
+        for reader, page in (decision.pages or {}).items():
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with replacing(self._folder / f"{name}-{reader}.html") as scratch:
+                scratch.write_text(page, encoding="utf-8", errors="replace")

@@ -7,11 +7,24 @@ from ctt.decision import Decision
 from ctt.explanation import explanation_of
 from ctt.letter import passage_of
 from ctt.pages import templates
-from grammar.facts import PART_OF, Case, Record, Type
+from grammar.display import spelled
+from grammar.facts import PART_OF, SCHEMA, Case, Open, Record, Type
 from grammar.rules.syntax import HOLD
 from solver.explain import barred
 from solver.glossary import glossary
 from solver.ruling import Ruling
+
+SHOWN = {
+    "invoice": "dated order order_date",
+    "lines": "item cases price off_rate off_promotion",
+    "deliveries": "invoice shipped delivered cases short",
+    "promotions": "confirmed start end rate",
+    "amendments": "promotion signed rate start end",
+    "notices": "item price effective announced",
+    "log": "dated kind reference",
+    "backup": "received",
+}
+"""The facts of each record that the customer holds too."""
 
 
 def pages(ruling: Ruling, decision: Decision, body: str | None = None) -> dict[str, str]:
@@ -24,7 +37,11 @@ def pages(ruling: Ruling, decision: Decision, body: str | None = None) -> dict[s
     cited, banned = decision.evidence, {ruling.judge.id(place) for place in barred(ruling.judge)}
     if body is not None:
         cited = tuple(word.value for word in passage_of(body, case, rules).find("id") if word.value not in banned)
-    records = [(record, list(_texts(case, kind, record))) for kind, _, record in case.records() if record.id in cited]
+    records = [
+        (record, list(_texts(case, kind, record)))
+        for kind, _, record in case.records()
+        if record.id in cited and kind in SHOWN
+    ]
     shared |= {"body": body or decision.letter_body, "records": records}
     reviewer = templates.get_template("reviewer.html")
     found = {
@@ -34,9 +51,23 @@ def pages(ruling: Ruling, decision: Decision, body: str | None = None) -> dict[s
 
 
 def _texts(case: Case, kind: str, record: Record) -> Iterator[str]:
-    """A record as the file has it."""
-    parts = [line.source for line in case.lines] if kind == PART_OF["lines"] else []
-    return (source.text for source in sorted({record.source, *record.sources.values(), *parts}))
+    """A record as its case file has it. A row of a table holds the desk's own columns too, so it gives only these."""
+    lines = case.lines if kind == PART_OF["lines"] else ()
+    if not record.source.sheet:
+        sources = {record.source, *record.sources.values(), *(line.source for line in lines)}
+        yield from (source.text for source in sorted(sources))
+        return
+    yield from _facts(kind, record)
+    yield from (", ".join(filter(None, [line.name, *_facts("lines", line)])) for line in lines)
+
+
+def _facts(kind: str, record: Record) -> Iterator[str]:
+    for field in SHOWN.get(kind, "").split():
+        column, value = SCHEMA[kind][field], record.fact(field)
+        if value is not None and not isinstance(value, Open):
+            yield f"{column.words.capitalize()}: {spelled(value, column.type)}"
+    if record.prose and kind in ("deliveries", "backup"):
+        yield record.prose
 
 
 def timeline(ruling: Ruling) -> list[tuple[date, str]]:

@@ -14,6 +14,7 @@ from ctt.output import replacing
 from ctt.spreadsheet import Cell, csv_file, decimal, workbook
 from grammar.diagnostic import CttError
 from grammar.display import money
+from grammar.facts import SetAside
 
 FORMATS = (".csv", ".xlsx", ".html")
 GROUPS = ("code", "clause", "customer", "analyst", "month")
@@ -53,7 +54,11 @@ class Line(NamedTuple):
     @property
     def needs_work(self) -> bool:
         """With no row in a register, a denial is still to be written."""
-        return self.verdict != "PASS" if self.register_row else bool(self.problems) or self.amount_due is not None
+        return (
+            self.verdict != "PASS" or bool(self.note)
+            if self.register_row
+            else bool(self.problems) or self.amount_due is not None
+        )
 
     def cells(self) -> list[Cell]:
         return [
@@ -69,6 +74,7 @@ def line_of(audited: Audited, as_of: date, options: str = "") -> Line:
     verdict, expected = audited.verdict, audited.verdict.expected
     problems = [f"{finding.code}: {finding.message}." for finding in verdict.findings]
     problems += [f"Unchecked: {text}" for text in verdict.unchecked] + [question.ask for question in expected.questions]
+    problems += [f"Column not checked: {', '.join(audited.ignored)}."] * bool(audited.ignored)
     which = "" if expected.path.lower().endswith(".txt") else f" --case {shlex.quote(expected.case)}"
     return Line(
         case=expected.case,
@@ -78,7 +84,7 @@ def line_of(audited: Audited, as_of: date, options: str = "") -> Line:
         clause=expected.clause,
         hold_reason=expected.hold_reason,
         evidence="; ".join(expected.evidence),
-        amount_due=expected.amount,
+        amount_due=audited.due,
         wrongly_demanded=audited.wrongly_demanded,
         wrongly_accepted=audited.wrongly_accepted,
         waiting=audited.waiting,
@@ -103,16 +109,21 @@ class Totals:
     decisions: Counter[str] = field(default_factory=Counter)
     money: Counter[str] = field(default_factory=Counter)
     notes: Counter[str] = field(default_factory=Counter)
+    unchecked_columns: dict[str, None] = field(default_factory=dict)
+    set_aside: dict[SetAside, None] = field(default_factory=dict)
     findings: dict[str, Counter[str]] = field(default_factory=lambda: {group: Counter() for group in GROUPS})
 
     def add(self, audited: Audited) -> None:
         verdict, expected = audited.verdict, audited.verdict.expected
         self.verdicts[verdict.verdict] += bool(audited.row)
         self.notes[audited.note] += 1
-        if audited.note in ("", "no row"):
+        self.unchecked_columns |= dict.fromkeys(audited.ignored)
+        self.set_aside |= dict.fromkeys([*expected.set_aside, *verdict.set_aside])
+        self.notes["no amount"] += audited.gap is None and verdict.verdict == "FAIL"
+        self.money["due"] += audited.due or 0
+        if audited.counts:
             self.decisions[expected.decision or expected.status.upper()] += 1
             self.notes["panel"] += bool(audited.panel)
-            self.money["due"] += expected.amount or 0
         self.money["wrongly demanded"] += audited.wrongly_demanded
         self.money["wrongly accepted"] += audited.wrongly_accepted
         self.money["waiting on a question"] += audited.waiting
@@ -138,7 +149,9 @@ class Totals:
             "no case": "Register rows with no case",
             "no row": "Cases with no register row",
             "duplicate": "Duplicate register rows",
+            "no amount": "Failing rows whose money cannot be told",
         }
+        yield from [("Register columns not checked", len(self.unchecked_columns))] * registered
         yield from ((text, self.notes[note]) for note, text in notes.items() if registered)
         yield "Cases where the match panel disagrees", self.notes["panel"]
 
@@ -191,6 +204,8 @@ def _workbook(out: Path, lines: Iterable[Line], totals: Totals, about: dict[str,
             sheets["Work list"].add(line.cells())
         for row in [
             *totals.summary(),
+            *(("Column not checked", name) for name in totals.unchecked_columns),
+            *(("Set aside", f"{what}: {why}.") for what, why in totals.set_aside),
             *((name.replace("_", " ").capitalize(), str(value)) for name, value in about.items()),
         ]:
             sheets["Summary"].add(row)

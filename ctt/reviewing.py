@@ -21,7 +21,7 @@ def basis(case: Case, checker: Checker) -> str:
 def letter_of(decision: Decision, events: Sequence[Event]) -> str:
     """The text last saved or approved, or else our own draft. Saving no text goes back to ours."""
     saved = (
-        event.value if event.kind == "draft" else json.loads(event.value)["letter_body"]
+        event.value if event.kind == "draft" else approved_text(event)
         for event in reversed(events)
         if event.kind in ("draft", "review")
     )
@@ -33,14 +33,18 @@ def standing_review(events: Sequence[Event], basis: str) -> Event | None:
     return events[-1] if events and events[-1].kind == "review" and events[-1].basis == basis else None
 
 
+def approved_text(review: Event) -> str:
+    return str(json.loads(review.value)["letter_body"] or "")
+
+
 def review_event(checker: Checker, case: Case, letter: str, confirmed: Collection[str], who: str) -> Event:
     """Raises unless the decision, and its letter if one is due, may be approved."""
     decision, unchecked = checker.decide(case), list[str]()
     if not who.strip():
         raise CttError("a review needs the name of the person who gives it")
-    if decision.decision is None:
+    if decision.decision is None or decision.questions:
         raise CttError("an undecided case cannot be approved", help="answer its questions first")
-    if decision.amount is not None:
+    if decision.outstanding:
         verdict = checker.verify(case, letter)
         unchecked = verdict.unchecked
         if verdict.findings:
@@ -48,7 +52,7 @@ def review_event(checker: Checker, case: Case, letter: str, confirmed: Collectio
         if not {*unchecked} <= {*confirmed}:
             raise CttError("some sentences were not checked", help="read each one, and tick it to confirm it")
     row = {name: value for name, value in decision.to_json().items() if name in REGISTER}
-    row |= {"letter_body": None if decision.amount is None else letter, "confirmed": unchecked}
+    row |= {"letter_body": letter if decision.outstanding else None, "confirmed": unchecked}
     return Event("review", case.id, decision.send_route, json.dumps(row), basis(case, checker), who.strip())
 
 

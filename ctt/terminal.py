@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from ctt.decision import Decision, outcome_name
 from grammar.diagnostic import Span, underline
 from grammar.display import listed, money
-from grammar.facts import Source
+from grammar.facts import SetAside, Source
 from solver.questions import Possible, Question
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from ctt.verdict import Verdict
 
 WIDTH = 100
+MOST_SET_ASIDE = 40
 
 
 def wrapped(text: str, lead: str = "  ", hang: int | None = None) -> str:
@@ -42,7 +44,8 @@ def result(decision: Decision) -> str:
 
 
 def headline(decision: Decision) -> str:
-    return f"{decision.case}  {result(decision)}"
+    repaid = f", with {money(decision.repaid)} repaid" if decision.repaid and decision.amount else ""
+    return f"{decision.case}  {result(decision)}{repaid}"
 
 
 def outcome(possible: Possible) -> str:
@@ -65,7 +68,8 @@ def question_lines(question: Question, decision: Decision) -> Iterator[str]:
             yield labelled("", f"No suggestion from {reply.model} ({reply.kind}): {reply.why}.")
 
 
-def decision_lines(decision: Decision) -> Iterator[str]:
+def decision_lines(decision: Decision, set_aside: bool = True) -> Iterator[str]:
+    """A batch leaves out what was `set_aside`, and gives it once at the end."""
     yield headline(decision)
     if decision.reason:
         yield labelled("Why", decision.reason)
@@ -78,10 +82,17 @@ def decision_lines(decision: Decision) -> Iterator[str]:
         yield from question_lines(question, decision)
     yield from (labelled("Possible", outcome(possible)) for possible in decision.possible)
     yield from (labelled("Flag", f"{code}: {message}") for code, message in decision.flags)
-    yield from basis_lines(decision)
+    yield from basis_lines(decision, set_aside)
 
 
-def basis_lines(decision: Decision) -> Iterator[str]:
+def aside_lines(notes: Collection[SetAside]) -> Iterator[str]:
+    shown = [f"{what}: {why}." for what, why in islice(notes, MOST_SET_ASIDE)]
+    more = [f"{len(notes) - len(shown):,} more, which --json lists."] * (len(notes) > len(shown))
+    return section("Set aside", shown + more)
+
+
+def basis_lines(decision: Decision, set_aside: bool = True) -> Iterator[str]:
+    yield from (labelled("Set aside", f"{what}: {why}.") for what, why in decision.set_aside if set_aside)
     for answer in decision.answers:
         helper = f", as {answer.model} suggested" if answer.model else ""
         yield labelled(
@@ -116,6 +127,7 @@ def verdict_lines(verdict: Verdict) -> Iterator[str]:
             )
         yield wrapped(finding.help, "  help: ")
     yield from section("Unchecked: a person must read these", verdict.unchecked)
+    yield from aside_lines(verdict.set_aside)
     if verdict.verdict != "PASS":
         yield "\nWhat the file comes to"
         yield from decision_lines(verdict.expected)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from ctt.decision import Decision
+from grammar.facts import SetAside
 
 
 class Finding(NamedTuple):
@@ -12,7 +13,7 @@ class Finding(NamedTuple):
     help: str = ""
     start: int = 0
     end: int = 0
-    """The words at fault, as offsets into the letter's body. Both are 0 if it is no one place."""
+    """The words at fault, as offsets into the verdict's `body`. Both are 0 if it is no one place."""
 
 
 @dataclass(slots=True)
@@ -24,9 +25,13 @@ class Verdict:
     unchecked: list[str] = field(default_factory=list)
     """The sentences that were not understood, or that rest on an open fact."""
     body: str = ""
+    """The letter's body, and then each line outside it that had to be checked."""
     error: str = ""
     requested: int | None = None
     """What the draft or the register asks the customer to repay, where that could be told."""
+    length: int = 0
+    """The characters that count against the budget."""
+    set_aside: list[SetAside] = field(default_factory=list)
 
     @property
     def verdict(self) -> Literal["PASS", "FAIL", "UNDECIDED"]:
@@ -48,5 +53,6 @@ class Verdict:
                 for code, message, help, start, end in self.findings
             ],
             "unchecked": self.unchecked,
+            "set_aside": [note._asdict() for note in self.set_aside],
             "expected": self.expected.to_json(),
         } | ({"error": error} if error else {})

@@ -10,7 +10,8 @@ from ctt.letter import read_letter
 from ctt.verdict import Finding, Verdict
 from grammar.cells import read_cell
 from grammar.display import listed, money
-from grammar.facts import Type
+from grammar.facts import SetAside, Type
+from grammar.letters.parts import Letter
 from grammar.rules.syntax import DENIALS, NO_LETTER, NONE
 from grammar.values import Calendar
 from solver import proof
@@ -24,7 +25,7 @@ Places = Mapping[str, tuple[int, int]]
 
 
 def verify(ruling: Ruling, expected: Decision, claimed: Claimed, counterexamples: bool = True) -> Verdict:
-    verdict = Verdict(expected, body=claimed.letter.body if claimed.letter else "")
+    verdict = Verdict(expected, unchecked=[*claimed.unchecked])
     found = verdict.findings
     found += [
         Finding("FORBIDDEN-ACT", f"the field `{name}` records an act that only a person may take", "remove it")
@@ -48,22 +49,53 @@ def verify(ruling: Ruling, expected: Decision, claimed: Claimed, counterexamples
         ids = dict.fromkeys(_ID.findall(claimed.fields["evidence"].upper()), (0, 0))
         found += _citations(ruling, ids, denies or "decision" not in fields, counterexamples, verdict)
     if claimed.letter:
-        reading = read_letter(claimed.letter, ruling)
-        found += _clauses(expected, reading.clauses) if expected.amount is not None else []
-        found += _citations(ruling, reading.records, True, counterexamples, verdict)
-        found += reading.findings
-        verdict.unchecked += reading.unchecked
-        verdict.requested = reading.requested
-        if "evidence" in fields and expected.amount is not None:
-            unnamed = [id for id in ids if id not in reading.records and not any(id in f.message for f in found)]
-            found += [
-                Finding("MISSING-EVIDENCE", f"{id} is in `evidence`, but the body does not name it", f"name {id}")
-                for id in unnamed
-            ]
+        found += _repayment(expected, claimed, verdict)
+        listed_ids = [*ids] if "evidence" in fields else []
+        for letter in (claimed.letter, *claimed.letter.versions):
+            found += _letter(letter, ruling, claimed.past, listed_ids, counterexamples, verdict)
     amount = read_cell(fields.get("amount_requested", ""), Type.MONEY, Calendar())
     verdict.requested = amount if isinstance(amount, int) else verdict.requested
-    verdict.findings = list({finding[:2]: finding for finding in found}.values())
+    verdict.findings = list({finding[:2]: finding for finding in reversed(found)}.values())[::-1]
+    verdict.unchecked = [*dict.fromkeys(verdict.unchecked)]
     return verdict
+
+
+def _repayment(expected: Decision, claimed: Claimed, verdict: Verdict) -> Iterator[Finding]:
+    if expected.amount is None or expected.repaid == 0:
+        return
+    if expected.repaid is None:
+        verdict.unchecked.append("(How much has been repaid is not known.)")
+    elif claimed.past:
+        verdict.unchecked.append(f"({money(expected.repaid)} has been repaid. Was the letter written before that?)")
+    elif not expected.outstanding:
+        yield Finding("NO-LETTER-DUE", "all that was requested has been repaid", "do not send a letter")
+
+
+def _letter(
+    letter: Letter, ruling: Ruling, past: bool, evidence: list[str], counterexamples: bool, verdict: Verdict
+) -> Iterator[Finding]:
+    """Checks one version of a letter, and adds its text to the verdict's."""
+    expected = verdict.expected
+    reading = read_letter(letter, ruling, None if past and expected.repaid else expected.outstanding)
+    found = [*_clauses(expected, reading.clauses)] if expected.amount is not None else []
+    found += [*_citations(ruling, reading.records, True, counterexamples, verdict), *reading.findings]
+    for id in evidence if expected.amount is not None else ():
+        if id not in reading.records and not any(id in each.message for each in (*verdict.findings, *found)):
+            found.append(
+                Finding("MISSING-EVIDENCE", f"{id} is in `evidence`, but the body does not name it", f"name {id}")
+            )
+    offset = len(verdict.body) + bool(verdict.body)
+    verdict.requested = reading.requested if not offset or verdict.requested == reading.requested else None
+    verdict.body, verdict.length = (
+        "\n".join(filter(None, [verdict.body, reading.text])),
+        max(verdict.length, len(letter.body)),
+    )
+    verdict.unchecked += reading.unchecked
+    if letter.quoted and not verdict.set_aside:
+        verdict.set_aside.append(SetAside(f"`{letter.quoted[:60].splitlines()[0]}` and below", "it is earlier mail"))
+    return iter(
+        [each._replace(start=each.start + offset, end=each.end + offset) if each.end else each for each in found]
+    )
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 """Applies what people have answered to the facts of a case."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
@@ -8,8 +9,11 @@ from typing import Any
 from grammar.cells import ABSENT, read_cell
 from grammar.draft import Sketch
 from grammar.facts import Answer, Case, Column, Open, Source, Type, Value
+from grammar.keys import plain_id, plain_name
 from grammar.prose.phrases import Passage, Setting
 from grammar.values import Calendar
+
+_IDENTITY = ("customer", "reference", "invoice")
 
 
 def read_answer(text: str, column: Column) -> Value | Open | None:
@@ -35,6 +39,41 @@ def shows(text: str, quote: str, value: Value | Open | None, type: Type) -> bool
 
 def same_text(one: str, other: str) -> bool:
     return one.split() == other.split()
+
+
+def about(case: Case, fact: str) -> str:
+    """What an answer on `fact` rests on besides its own text. If any of it changes, the answer is stale."""
+    header, backup = case.deduction, case.backup
+    record, _, field = fact.rpartition(".")
+    rests = _circumstances(case)
+    wanted = set() if record == "deduction" and field in _IDENTITY else {*_IDENTITY}
+    if field in ("short", "covers_item") or record.startswith(("tie", "unread")):
+        wanted |= {"item" if isinstance(backup.item, str) else "claim"}
+    if record == header.id and field in ("agrees", "amount", "type"):
+        wanted |= {"claim", "billed"}
+    if field == "written":
+        wanted |= {"log"}
+    return json.dumps({name: text for name, text in rests.items() if name in wanted and text is not None})
+
+
+def still_so(case: Case, circumstances: str) -> bool:
+    """Whether what `about` gave still holds. An event of store format 1 has none."""
+    return not circumstances or json.loads(circumstances).items() <= _circumstances(case).items()
+
+
+def outdated(case: Case) -> list[Answer]:
+    """The answers that were applied although what they were about has changed."""
+    return [answer for answer in case.answers if not still_so(case, answer.about)]
+
+
+def _circumstances(case: Case) -> dict[str, str | None]:
+    header, backup = case.deduction, case.backup
+    ids = {"reference": header.reference, "invoice": header.invoice, "item": backup.item, "billed": case.invoice.id}
+    return {name: plain_id(id) if isinstance(id, str) else None for name, id in ids.items()} | {
+        "customer": plain_name(header.customer) if isinstance(header.customer, str) else None,
+        "claim": " ".join((backup.prose or "").split()),
+        "log": " ".join(sorted(" ".join(entry.source.text.split()) for entry in case.log)),
+    }
 
 
 class Answers:

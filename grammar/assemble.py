@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from grammar.answers import Answers
+from grammar.answers import Answers, outdated
 from grammar.cells import NOT_GIVEN, read_cell, read_cells
 from grammar.diagnostic import CttError, Span
 from grammar.draft import Draft, Form, Sketch
@@ -26,9 +27,10 @@ from grammar.facts import (
     one_of,
     put_off,
 )  # fmt: skip
+from grammar.keys import matches, plain_id, without_account
 from grammar.prose.allowance import NOTHING, read_allowance
 from grammar.prose.amendment import read_amendment
-from grammar.prose.backup import Surroundings, header_doubts, read_backup
+from grammar.prose.backup import USUAL_PREFIXES, Surroundings, header_doubts, read_backup
 from grammar.prose.correspondence import read_entry
 from grammar.prose.heard import Load
 from grammar.prose.mentions import account_for_ids, speaks_of_others
@@ -37,16 +39,24 @@ from grammar.prose.notation import read_notation
 from grammar.prose.notice import read_notice
 from grammar.prose.phrases import Passage, Setting
 from grammar.prose.tokens import pattern
+from grammar.ranges import RANGES, in_range
 from grammar.rules.syntax import Rules
-from grammar.sense import open_the_impossible
-from grammar.values import Calendar
+from grammar.sense import doubt_the_report, open_the_impossible
+from grammar.spellings import Spellings
+from grammar.values import Calendar, prefix
 
 Fields = dict[str, Any]
 _BLANK: dict[str, Fields] = {
     kind: dict.fromkeys(record.__match_args__[4:], NOT_GIVEN) for kind, record in RECORDS.items()
 }
 """Each record's own fields, in order. Pydantic checks them twice as fast by position as by name."""
-_ACCOUNT = re.compile(r",?\s+\(?acc(?:oun)?t\b.*", re.I)
+_MEASURED = {
+    kind: [(name, column.type) for name, column in columns.items() if column.type in RANGES]
+    for kind, columns in SCHEMA.items()
+}
+_SUBJECTS = {"amendments": "promotion", "notices": "item", "log": "kind"}
+"""What a record in prose must say to be of its kind at all."""
+_MINUS = re.compile(r"(?<!\w)[-−](?=\W?\d)")
 _ITEM_GAP = re.compile(r"(?:\s*[,;&]\s*|\s+)(?:AND\s+)?")
 
 
@@ -60,7 +70,17 @@ def assemble_all(drafts: Iterable[tuple[Draft, Form]]) -> list[Case]:
     for step in _Assembly.STEPS:
         for assembly in assemblies:
             step(assembly)
-    return [assembly.case() for assembly in assemblies]
+    return [_without_outdated_answers(assembly) for assembly in assemblies]
+
+
+def _without_outdated_answers(assembly: "_Assembly") -> Case:
+    """What an answer was about is known only once the case is read, so one that is outdated means reading it again."""
+    case = assembly.case()
+    if not (old := outdated(case)):
+        return case
+    kept = [answer for answer in assembly.answers.latest.values() if answer not in old]
+    case = assemble(assembly.given, assembly.form._replace(answers={case.id: kept}))
+    return replace(case, stale=(*case.stale, *old))
 
 
 def refuse_other_terms(draft: Draft, rules: Rules) -> None:
@@ -91,7 +111,8 @@ class _Assembly:
     """Records are read in the order in which later ones need earlier ones."""
 
     def __init__(self, draft: Draft, form: Form) -> None:
-        self.draft, self.rules, self.lazy = draft, form.rules, form.lazy
+        self.given, self.form, self.rules, self.lazy = draft, form, form.rules, form.lazy
+        self.draft = draft = replace(draft, unread=[*draft.unread], flags=[*draft.flags])
         self.answers = Answers(form.answers.get(draft.id, ()))
         self.calendar = Calendar(draft.orders)
         self.sketches = draft.sketches
@@ -101,6 +122,7 @@ class _Assembly:
             self.sketches["invoice"] and self.sketches["backup"] and self.sketches["terms"]
         ):
             self._put_in_order()
+        self.spellings = Spellings(self.sketches)
 
     def _put_in_order(self) -> None:
         """Drops a record that is given twice, and stands a blank in for one that every case has."""
@@ -118,13 +140,16 @@ class _Assembly:
         self.calendar = Calendar(self.draft.orders, dated if isinstance(dated, date) else None)
         self.header = self._header(sketches["deduction"][0])
         self.lines: tuple[Line, ...] = tuple([self._line(sketch) for sketch in sketches["lines"]])
+        self.spellings.known["item"] = {line.item: None for line in self.lines if isinstance(line.item, str)}
         self.setting = self._setting(self.lines, self.header["customer"])
-        self.heads = [read_cells("deliveries", sketch.cells, self.calendar) for sketch in sketches["deliveries"]]
+        self.heads = [self._cells("deliveries", sketch) for sketch in sketches["deliveries"]]
 
     def _read_claim(self) -> None:
         [header], [bill], [claim] = self.sketches["deduction"], self.sketches["invoice"], self.sketches["backup"]
         self.backup, self.citations, invoices = self._backup(claim)
+        invoices = [same if isinstance(same := self.spellings.of(id, "invoice"), str) else id for id in invoices]
         _compare(header, self.header, claim, [self.invoice.id] if bill.cells else [], invoices)
+        self.spellings.known["reference"] = [c.reference for c in self.citations if isinstance(c.reference, str)]
 
     def _read_labelled(self) -> None:
         sketches = self.sketches
@@ -145,12 +170,27 @@ class _Assembly:
 
     def case(self) -> Case:
         draft, log = self.draft, tuple([self._entry(sketch) for sketch in self.sketches["log"]])
+        for written, meant in self.spellings.changed.items():
+            draft.respelled(written, meant)
         case = Case(
             draft.file, draft.id, self.deduction, self.terms, self.invoice, self.backup,
             self.lines, self.deliveries, self.promotions, self.amendments, self.notices, log, self.citations,
-            draft.digest, tuple(draft.unread), draft.panel,
+            draft.digest, tuple(draft.unread), draft.panel, mark=draft.mark, one_of_several=draft.one_of_several,
+            currencies=draft.currencies, set_aside=tuple(draft.set_aside), flags=tuple(draft.flags),
         )  # fmt: skip
-        return self.answers.finish(open_the_impossible(case, self.answers.applied))
+        case = self.answers.finish(open_the_impossible(case, self.answers.applied))
+        return (
+            doubt_the_report(case)
+            if self._is_damage and f"{case.backup.id}.written" not in self.answers.applied
+            else case
+        )
+
+    @property
+    def _is_damage(self) -> bool:
+        return "damage" in str(self.header["type"]).lower()
+
+    def _cells(self, kind: str, sketch: Sketch) -> Fields:
+        return self.spellings.settle(kind, read_cells(kind, sketch.cells, self.calendar))
 
     def _setting(self, lines: Iterable[Line], customer: str | Open) -> Setting:
         items = [(line.item, line.name) for line in lines if isinstance(line.item, str)]
@@ -163,9 +203,13 @@ class _Assembly:
         return self._made(kind, sketch, from_prose | cells if from_prose else cells)
 
     def _made(self, kind: str, sketch: Sketch, fields: Fields) -> Any:
-        fields = _BLANK[kind] | fields
+        fields = self.spellings.settle(kind, _BLANK[kind] | fields)
+        for name, type in _MEASURED[kind]:
+            fields[name] = in_range(fields[name], type)
         if self.answers.latest:
             fields = self.answers.settled(sketch, fields, SCHEMA[kind])
+        if kind in _SUBJECTS and sketch.prose is not None and prefix(sketch.id) not in USUAL_PREFIXES:
+            self._doubt_its_kind(kind, sketch, fields[_SUBJECTS[kind]])
         if sketch.afterword and kind != "log":
             doubts = (value for value in fields.values() if isinstance(value, Open))
             if any(kind == "promotions" or "understood" in doubt.why for doubt in doubts):
@@ -173,11 +217,18 @@ class _Assembly:
                 self.draft.leave_unread(sketch.afterword, "this line was not understood", *lists)
         return RECORDS[kind](sketch.id, sketch.source, sketch.sources, sketch.prose, *fields.values())
 
+    def _doubt_its_kind(self, kind: str, sketch: Sketch, subject: object) -> None:
+        if isinstance(subject, Open) and not subject.choices and not sketch.source.sheet:
+            others = [other for other in ("deliveries", "promotions", *_SUBJECTS) if other != kind]
+            self.draft.leave_unread(sketch.source, f"{sketch.id} may be a record of another section", *others)
+
     def _header(self, sketch: Sketch) -> Fields:
-        fields = _BLANK["deduction"] | {"analyst": None} | read_cells("deduction", sketch.cells, self.calendar)
+        fields = _BLANK["deduction"] | {"analyst": None, "repaid": 0} | self._cells("deduction", sketch)
         fields = self.answers.settled(sketch, fields, SCHEMA["deduction"])
+        if isinstance(fields["repaid"], Open):
+            fields["repaid"] = replace(fields["repaid"], stated=True)
         if isinstance(fields["customer"], str):
-            fields["customer"] = _ACCOUNT.sub("", fields["customer"])
+            fields["customer"] = without_account(fields["customer"])
         if isinstance(fields["type"], str):
             fields["type"] = _type_called(fields["type"], self.rules)
         return fields
@@ -198,21 +249,24 @@ class _Assembly:
         if sketch.prose is not None and sketch.prose.lower().rstrip(".") in NOTHING:
             credit = {"off_rate": None, "off_promotion": None}
         elif sketch.prose is not None:
-            with Passage(sketch.prose, Setting(self.calendar)) as passage:
+            # A credit is often written with a minus sign.
+            with Passage(_MINUS.sub(" ", sketch.prose), Setting(self.calendar)) as passage:
                 credit = read_allowance(passage)
         return self._record("lines", sketch, {"name": str(sketch.cells.get("name", "")), **credit})
 
     def _backup(self, sketch: Sketch) -> tuple[Backup, tuple[Citation, ...], list[str]]:
         """The backup, what it cites, and the invoices that it names."""
-        cells = self.answers.settled(sketch, read_cells("backup", sketch.cells, self.calendar), SCHEMA["backup"])
+        cells = self.answers.settled(sketch, self._cells("backup", sketch), SCHEMA["backup"])
         fields: Fields = {}
         cited: list[Fields] = []
         invoices: list[str] = []
         if sketch.prose is not None:
             own = [head for head in self.heads if head.get("invoice") == self.header["invoice"]]
-            around = Surroundings(self.header, self.invoice, self.lines, own, self.sketches, cells)
+            answered = f"{sketch.id}.item" in self.answers.applied
+            around = Surroundings(self.header, self.invoice, self.lines, own, self.sketches, cells, answered)
             with Passage(sketch.prose, self.setting) as passage:
                 fields, cited, invoices = read_backup(passage, around)
+                cells["item"] = fields["item"]
                 self.header |= header_doubts(passage, str(self.header["type"]))
         citations = [self._record("citations", listed) for listed in self.sketches["citations"]] or [
             self._made("citations", Sketch(f"citation-{n}", sketch.source), read) for n, read in enumerate(cited, 1)
@@ -224,7 +278,7 @@ class _Assembly:
         items = tuple(_ITEM_GAP.split(listed.upper())) if isinstance(listed, str) and listed else ()
         claimed = item.choices if isinstance(item, Open) else (item,)
         if items and claimed and all(any(map(str.isdigit, code)) for code in items):
-            covers = one_of("the claimed item was not read", *[code in items for code in claimed])
+            covers = one_of("the claimed item was not read", *[_among(str(code), items) for code in claimed])
         else:
             covers = Open("its items, or the claimed item, were not read", (True, False))
         return self._record("promotions", sketch, {"items": items, "covers_item": covers})
@@ -241,7 +295,8 @@ class _Assembly:
             for code in items:
                 with Passage(notation, setting) as passage:
                     readings.append(read_notation(passage, Load(code, head.get("cases", NOT_GIVEN), cases)))
-            return {"short": readings[0] if len(readings) == 1 else one_of("the claimed item was not read", *readings)}
+            short = readings[0] if len(readings) == 1 else one_of("the claimed item was not read", *readings)
+            return {"short": in_range(short, SCHEMA["deliveries"]["short"].type)}
 
         start = str(head.get("invoice"))[:3]
         for other in pattern("CODE").findall(notation.upper()) if start in notation.upper() else ():
@@ -273,9 +328,16 @@ class _Assembly:
         def read() -> Fields:
             with Passage(text, setting) as passage:
                 account_for_ids(passage, sketch.id, ids)
-                return read_entry(passage)
+                return self.spellings.settle("log", read_entry(passage))
 
-        return self._record("log", sketch, put_off(read, *SCHEMA["log"]) if self.lazy else read())
+        # Whatever reading may flag or doubt cannot wait.
+        can_wait = self.lazy and prefix(sketch.id) in USUAL_PREFIXES and not (self._is_damage or self.citations)
+        return self._record("log", sketch, put_off(read, *SCHEMA["log"]) if can_wait else read())
+
+
+def _among(item: str, items: tuple[str, ...]) -> bool | Open:
+    same, near = ([item], []) if item in items else matches(item, items)
+    return bool(same) if same or not near else Open("", (True, False))
 
 
 def _choice(value: object, choices: tuple[str, ...]) -> str | Open:
@@ -288,7 +350,9 @@ def _choice(value: object, choices: tuple[str, ...]) -> str | Open:
 def _compare(header: Sketch, fields: Fields, claim: Sketch, billed: list[str], claimed: list[str]) -> None:
     """Checks that the header, the invoice and the backup speak of one deduction."""
     quoted, reference, invoice = claim.cells.get("reference"), fields["reference"], fields["invoice"]
-    differs = isinstance(quoted, str) and isinstance(reference, str) and quoted.upper() not in ("", reference)
+    differs = (
+        isinstance(quoted, str) and isinstance(reference, str) and plain_id(quoted) not in ("", plain_id(reference))
+    )
     named = {*billed, *claimed, *([invoice] if isinstance(invoice, str) else [])}
     if "agrees" not in header.cells:
         fields["agrees"] = not differs and len(named) < 2

@@ -4,11 +4,13 @@ import re
 from hashlib import sha256
 
 from grammar.blocks import Block, Labels, blocks, joined, labelled, leading_id
+from grammar.currency import SIGNS
 from grammar.diagnostic import CttError, Span
 from grammar.draft import Draft, Form, Sketch
 from grammar.facts import LISTS, Open, Source
 from grammar.header import read_header
 from grammar.layout import HEADINGS, Section, read_sections
+from grammar.misfiled import LISTS_OF, doubt_misfiled
 from grammar.prose.tokens import pattern
 from grammar.sense import doubt_mixed_currencies
 from grammar.text import MAX_RECORDS
@@ -16,7 +18,7 @@ from grammar.values import date_orders, may_show_order, prefix
 
 _NOTATION = re.compile(r"receiver(?:['’]?s)?\s+notation\s*:?\s*", re.I)
 _COLUMNS = re.compile(r"line\s+item\s+description\s+cases\s+price\s*(?:/|per)\s*case\s+off.invoice\s+allowance", re.I)
-_PRICE = r"(?:[A-Z]{3} ?|[$£€] ?)?-?\d[\d,]*\.\d\d(?: ?(?:USD|EUR|GBP|€))?"
+_PRICE = rf"(?:[A-Z]{{3}} ?|[A-Z]{{0,2}}[{SIGNS}] ?)?-?\d[\d,]*\.\d\d(?: ?(?:[A-Z]{{3}}(?!\S)|[{SIGNS}]))?"
 _ALIGNED_ROW, _ROW = (
     re.compile(rf"(\d{{1,4}})\.?\s+(\S+)\s+(.*?){gap}(-?\d[\d,]*)\s+({_PRICE})(?:{gap}(.*))?")
     for gap in (r"(?:\s\s+|\t)", r"\s+")
@@ -37,10 +39,11 @@ def cut_case(text: str, file: str, form: Form) -> Draft:
         facts = (section for name, section in sections.items() if name not in ("PANEL", "NOTES"))
         draft.orders = date_orders((line.text for section in facts for line in section.lines), form.order)
     draft.panel = tuple(sections["PANEL"].lines) if "PANEL" in sections else ()
-    for name, (cut, *_) in _SECTIONS.items():
+    for name, cut in _SECTIONS.items():
         if name in sections:
             cut(draft, sections[name])
-    for name, (_, lists) in _SECTIONS.items():
+    doubt_misfiled(draft, sections)
+    for name, lists in LISTS_OF.items():
         if name not in sections:
             draft.leave_unread(_lacking(name, text), f"the file has no {HEADINGS[name]} section", *lists)
     if "END" not in sections:
@@ -182,11 +185,10 @@ def _backup(draft: Draft, section: Section) -> None:
 
 
 _SECTIONS = {
-    "INVOICE": (_invoice, ["lines"]),
-    "DELIVERIES": (_deliveries, ["deliveries"]),
-    "PROMOTIONS": (_promotions, ["promotions", "amendments"]),
-    "NOTICES": (_notices, ["notices"]),
-    "LOG": (_log, ["log"]),
-    "BACKUP": (_backup, ["citations"]),
+    "INVOICE": _invoice,
+    "DELIVERIES": _deliveries,
+    "PROMOTIONS": _promotions,
+    "NOTICES": _notices,
+    "LOG": _log,
+    "BACKUP": _backup,
 }
-"""How each is cut, and the lists that its absence leaves unknown."""

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from grammar.currency import without_currency
 from grammar.facts import SCHEMA, Open, Type, Value
 from grammar.prose.tokens import pattern
+from grammar.ranges import in_range
 from grammar.values import Calendar, whole
 
 ABSENT = ("none", "n/a", "na", "nil", "-", "--", "never")
@@ -15,13 +17,22 @@ _DATE, _TEXT, _TRUTH = Type.DATE, Type.TEXT, Type.TRUTH
 _NAMES = ("customer", "analyst", "case", "type")
 """Text that is not an id or a code, and so keeps its letter case."""
 _TRUTHS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
-_CURRENCY = re.compile(r"(?:US|CA|AU)?[$£€]|\b(?:USD|EUR|GBP|CAD|AUD)|(?<=\d)(?:USD|EUR|GBP|CAD|AUD)\b", re.I)
-_AMOUNT = re.compile(r"(\d+|\d{1,3}(?:([,.' ])\d{3})(?:\2\d{3})*)(?:(?!\2)[.,](\d\d?)0*)?")
+_AMOUNT = re.compile(r"(\d+|[1-9]\d{0,2}(?:([,.' ])\d{3})(?:\2\d{3})*)(?:(?!\2)[.,](\d\d?)0*)?")
 _FIGURE = re.compile(r"(\(?[-−]?\s*\(?\d(?:[\d,.']| (?=\d{3}\b))*\)?-?)\s*(.*)", re.S)
+_SPACED_ID = re.compile(r"(?:[A-Za-z]{1,4} ?[-#.]? ?)\d+")
 _TIME = re.compile(r"[T ]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?$", re.I)
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", re.I)
-_FILLER = {"a", "the", "of", "per", "each", "case", "cases", "cs", "calendar", "day", "days", "from", "after", "date"}
-_OTHER_UNITS = re.compile(r"\d|%|\b(?:business|working|week|month|year|not|no|approx|est|thousand|k|m)\b", re.I)
+_UNITS = {
+    Type.MONEY: {"a", "per", "case", "cs"},
+    Type.COUNT: {"case", "cases", "cs"},
+    Type.DAYS: {"the", "of", "calendar", "day", "days", "from", "after", "date"},
+}
+"""The words that may always follow a figure."""
+_WANTED = {Type.MONEY: "an amount", Type.COUNT: "a number of cases", Type.DAYS: "a number of calendar days"}
+_WORDS = re.compile(r"(?:[^\W\d_]|[\s,.;:/()'’-])*")
+_OTHER_UNITS = re.compile(
+    r"\b(?:business|working|week|month|year|hour|not|no|approx|est|thousand|million|k|m|percent|pct|cent|cr)s?\b", re.I
+)
 
 
 def read_cells(kind: str, cells: Mapping[str, str | Open], calendar: Calendar) -> dict[str, Any]:
@@ -37,10 +48,14 @@ def read_cells(kind: str, cells: Mapping[str, str | Open], calendar: Calendar) -
         elif optional and text.lower() in ABSENT:
             fields[name] = None
         elif type is _TEXT and text and name not in _NAMES:
-            fields[name] = text.upper() if " " not in text or name == "reference" else Open(f"`{text}` is not one id")
+            fields[name] = _one_id(text) if name != "reference" else text.upper()
         else:
             fields[name] = read_cell(text, type, calendar)
     return fields
+
+
+def _one_id(text: str) -> str | Open:
+    return text.upper() if " " not in text or _SPACED_ID.fullmatch(text) else Open(f"`{text}` is not one id")
 
 
 def read_cell(text: str, type: Type, calendar: Calendar, unit: str | None = None) -> Value | Open:
@@ -64,12 +79,22 @@ def _bare_date(text: str) -> str:
     return bare if pattern("DAY").fullmatch(bare) else ""
 
 
+def signed_amount(text: str) -> int | Open:
+    """An amount of a remittance or a ledger, where the sign says which way the money went."""
+    return _signed(text.strip(), Type.MONEY, None)
+
+
 @lru_cache(maxsize=4096)
 def _figure(text: str, type: Type, unit: str | None) -> int | Open:
-    figure = _FIGURE.fullmatch(_CURRENCY.sub("", text).strip())
+    figure: int | Open = in_range(_signed(text, type, unit), type)
+    return figure
+
+
+def _signed(text: str, type: Type, unit: str | None) -> int | Open:
+    figure = _FIGURE.fullmatch((without_currency(text) if type is Type.MONEY else text).strip())
     amount = figure and _AMOUNT.fullmatch(figure[1].strip("()-− ").removesuffix("."))
-    if not figure or not amount or not _fits(figure[2], unit):
-        return Open(f"`{text}` is not {'an amount' if type is Type.MONEY else 'a number'}")
+    if not figure or not amount or not _fits(figure[2], type, unit):
+        return Open(f"`{text}` is not {_WANTED[type]}")
     if amount[2] == "." and not amount[3] and amount[1].count(".") == 1:
         return Open(f"in `{text}` the point may mark thousands or decimals")
     fraction = (amount[3] or "").ljust(2, "0")
@@ -79,7 +104,9 @@ def _figure(text: str, type: Type, unit: str | None) -> int | Open:
     return -value if isinstance(value, int) and figure[1].strip() != figure[1].strip("()-− ") else value
 
 
-def _fits(tail: str, unit: str | None) -> bool:
-    if not tail or unit == "":
-        return not _OTHER_UNITS.search(re.sub(r"s\b", "", tail))
-    return set(re.findall(r"\w+", tail.lower())) <= _FILLER.union((unit or "").lower().split())
+def _fits(tail: str, type: Type, unit: str | None) -> bool:
+    if not _WORDS.fullmatch(tail):
+        return False
+    if unit == "":
+        return not _OTHER_UNITS.search(tail)
+    return set(re.findall(r"\w+", tail.lower())) <= _UNITS[type].union((unit or "").lower().split())

@@ -28,7 +28,7 @@ class CttError(Exception):
         """The same error, placed in `file`, whose whole text is `source`."""
         lines = source.split("\n")
         text = lines[self.span.line - 1] if 0 < self.span.line <= len(lines) else self.text
-        return CttError(self.message, self.span, self.help, self.file or file, text)
+        return type(self)(self.message, self.span, self.help, self.file or file, text)
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.span.line) if part)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from grammar.facts import RECORDS, Answer, Open, Source, Unread
+from grammar.facts import RECORDS, Answer, Open, SetAside, Source, Unread
 from grammar.rules.syntax import Rules
 from grammar.values import Order
 
@@ -20,6 +20,8 @@ class Sketch:
     sources: dict[str, Source] = field(default_factory=dict)
     afterword: Source | None = None
     """A continuation line that starts a new sentence. If the record is not understood, it may be another record."""
+    currencies: dict[str, frozenset[str]] = field(default_factory=dict)
+    """The marks that a field has from outside its own text. Those under '' are on every amount."""
 
     def source_of(self, field: str) -> Source:
         return self.sources.get(field, self.source)
@@ -36,8 +38,22 @@ class Draft:
     unread: list[Unread] = field(default_factory=list)
     panel: tuple[Source, ...] = ()
     orders: tuple[tuple[str, Order], ...] = ()
+    mark: str = ""
+    one_of_several: bool = False
+    currencies: frozenset[str] = frozenset()
+    set_aside: list[SetAside] = field(default_factory=list)
+    flags: list[tuple[str, str]] = field(default_factory=list)
+
+    def put_aside(self, what: str, why: str) -> None:
+        self.set_aside.append(SetAside(f"{self.id}, {what}", why))
+
+    def respelled(self, written: str, meant: str) -> None:
+        if (flag := ("RESPELLED", f"`{written}` was read as `{meant}`.")) not in self.flags:
+            self.flags.append(flag)
 
     def leave_unread(self, source: Source, why: str, *lists: str) -> None:
+        if any(gap.source == source and gap.lists == lists and gap.why == why for gap in self.unread):
+            return
         stem = f"unread.{lists[0] if len(lists) < 3 else 'file'}"
         number = 1 + sum(gap.id.startswith(stem) for gap in self.unread)
         self.unread.append(Unread(id=f"{stem}.{number}", source=source, lists=lists, why=why))

@@ -1,6 +1,6 @@
 """The facts of one deduction. A value that the text does not settle is `Open`, never a default."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
@@ -139,6 +139,7 @@ class Deduction(Record):
     taken: Annotated[Date, "date the deduction was taken"]
     analyst: Annotated[MaybeText, "analyst"]
     agrees: Annotated[Truth, "its invoice and reference agree with the other records"]
+    repaid: Annotated[Money, "amount repaid since"]
 
 
 @frozen
@@ -309,6 +310,20 @@ class Answer:
     why: str = ""
     model: str = ""
     """The language model that suggested it, if one did."""
+    about: str = ""
+    """What else it rests on, as `grammar.answers.about` gave it then."""
+
+
+class SetAside(NamedTuple):
+    """A part of the input that was not used, and why."""
+
+    what: str
+    why: str
+
+    @classmethod
+    def rows(cls, sheet: str, lines: Sequence[int], why: str) -> Self:
+        more = f" and {len(lines) - 5:,} more" * (len(lines) > 5)
+        return cls(f"{sheet}, row{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{more}", why)
 
 
 @frozen
@@ -335,6 +350,15 @@ class Case:
     """For each tie that a person settled, the record that they chose."""
     answers: tuple[Answer, ...] = ()
     stale: tuple[Answer, ...] = ()
+    mark: str = ""
+    """Tells it from another case with its number: a digest of its file, or of its row in the table of deductions."""
+    one_of_several: bool = False
+    """Its own file gives its number to another deduction too."""
+    currencies: frozenset[str] = frozenset()
+    """The codes and signs that its amounts are marked with."""
+    set_aside: tuple[InstanceOf[SetAside], ...] = ()
+    flags: tuple[tuple[str, str], ...] = ()
+    """The oddities that reading met, each as a code and a message."""
 
     def of_kind(self, kind: str) -> tuple[Record, ...]:
         found = getattr(self, kind)

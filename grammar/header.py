@@ -1,12 +1,14 @@
 """Cuts the labelled lines of a case file's header, standards and terms."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from grammar.diagnostic import CttError, Span
 from grammar.draft import Draft, Sketch
 from grammar.facts import Open, Source
-from grammar.layout import Section
+from grammar.layout import Section, with_plain_marks
+from grammar.prose.tokens import pattern
 from grammar.rules.syntax import Rules
 
 LABELS = {
@@ -17,6 +19,7 @@ LABELS = {
     "invoice": "Invoice",
     "amount": "Amount deducted",
     "taken": "Deduction taken",
+    "repaid": "Amount repaid",
     "analyst": "Analyst",
     "opened": "File opened",
     "gate": "Send gate",
@@ -26,6 +29,7 @@ _FIGURE = re.compile(r"\d")
 _OWN_LABEL = re.compile(r"[^\d:]+?(?::\s|\s\s|\t)\s*\S")
 _CLAUSE = r"(?:[a-z]{1,5}-\d[\d.]*:?\s+)?"
 _HEADER = re.compile(r"case\s+header\W*$", re.I | re.M)
+_TITLE = re.compile(r"deduction\s+case\s+file|^end of file", re.I | re.M)
 _CASE = re.compile(r"^[ \t]*case(?:[ \t]*:[ \t]*|[ \t]+)(\S*\d\S*)[ \t]*$", re.I | re.M)
 _TERMS_NAME = re.compile(r"\(([^()]+)\)")
 
@@ -45,22 +49,31 @@ def _labels(rules: Rules) -> tuple[re.Pattern[str], list[tuple[str, str, set[str
 
 def case_number(text: str) -> str:
     """The case number alone, for matching a file to a register without reading it."""
+    text = with_plain_marks(text)
     header = _HEADER.search(text)
     found = header and _CASE.search(text, header.end())
     return found[1] if found else ""
 
 
+def is_a_case_file(text: str) -> bool:
+    """Or a part of one."""
+    return bool(_HEADER.search(text) or _TITLE.search(text))
+
+
 def read_header(sections: dict[str, Section], file: str, rules: Rules) -> Draft:
     header, terms = sections["HEADER"], sections.get("TERMS")
     sketches = {"deduction": Sketch("deduction", header.heading), "terms": Sketch("terms", (terms or header).heading)}
+    unknown: list[Source] = []
     for name in ("HEADER", "STANDARDS", "TERMS"):
         if name in sections:
-            _read_labelled(sections[name], sketches, rules)
+            unknown += _read_labelled(sections[name], sketches, rules)
     id = sketches["deduction"].cells.get("case")
     if not isinstance(id, str) or len(id.split()) != 1:
         span = Span(sketches["deduction"].source_of("case").line)
         raise CttError("the header does not give one case number", span, "add a line such as `Case  DDC-0001`")
     draft = Draft(file, id)
+    for line in unknown:
+        draft.put_aside(f"line {line.line}", f"{rules.name} has no use for `{line.text[:60]}`")
     if terms and (named := _TERMS_NAME.search(terms.heading.text)):
         draft.terms_name = Source(terms.heading.line, named[1].strip())
     for kind, sketch in sketches.items():
@@ -68,8 +81,11 @@ def read_header(sections: dict[str, Section], file: str, rules: Rules) -> Draft:
     return draft
 
 
-def _read_labelled(section: Section, sketches: dict[str, Sketch], rules: Rules) -> None:
-    """Outside the terms, a line with no figure is a remark, unless it has a label whose value is words."""
+def _read_labelled(section: Section, sketches: dict[str, Sketch], rules: Rules) -> Iterator[Source]:
+    """Fills the sketches, and yields the lines that hold a figure under a label that is not known.
+
+    Outside the terms, a line with no figure is a remark, unless it has a label whose value is words.
+    """
     above: tuple[Sketch, str] | None = None
     for line in section.lines:
         text = line.text
@@ -89,6 +105,10 @@ def _read_labelled(section: Section, sketches: dict[str, Sketch], rules: Rules) 
                 touched = [pair for pair in touched if pair != above and figures]
             else:
                 above = None
+                if section.name == "HEADER" and pattern("SUM").search(text):
+                    touched.append((sketches["deduction"], "amount"))
+                if not touched:
+                    yield line
             for sketch, field in touched:
                 _fill(sketch, field, Open(f"line {line.line} may change it"), line)
 

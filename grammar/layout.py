@@ -83,12 +83,16 @@ def read_sections(text: str) -> dict[str, Section]:
     return sections
 
 
+def with_plain_marks(text: str) -> str:
+    for fancy, plain in _PLAIN:
+        text = text.replace(fancy, plain)
+    return text
+
+
 def _split(text: str) -> list[Section]:
     if not text or text.isspace():
         raise CttError("the file is empty", Span(1))
-    for fancy, plain in _PLAIN:
-        text = text.replace(fancy, plain)
-    rows = text.split("\n")
+    rows = with_plain_marks(text).split("\n")
     for number, row in enumerate(rows if len(text) > MAX_LINE else (), 1):
         if len(row) > MAX_LINE:
             raise CttError(f"this line is longer than the limit of {MAX_LINE:,} characters", Span(number))

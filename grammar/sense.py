@@ -3,9 +3,10 @@
 from collections.abc import Container, Iterator
 from datetime import date
 
+from grammar.currency import agree, marks_on_amounts
+from grammar.display import listed
 from grammar.draft import Draft
-from grammar.facts import SCHEMA, Case, Open, Record, Type
-from grammar.values import currencies, may_show_other_currency
+from grammar.facts import SCHEMA, Case, Open, Record, Type, one_of
 
 _MONEY = {
     kind: fields
@@ -13,6 +14,7 @@ _MONEY = {
     if (fields := [name for name, column in columns.items() if column.type is Type.MONEY]) or kind == "terms"
 }
 """The facts that are amounts. Any of the terms may be one."""
+_NO_MARKS = frozenset[str]()
 
 
 def _in_order(case: Case) -> Iterator[tuple[Record, str, Record, str]]:
@@ -44,18 +46,54 @@ def open_the_impossible(case: Case, answered: Container[str]) -> Case:
     return opened
 
 
+def doubt_the_report(case: Case) -> Case:
+    """Correspondence from between the delivery and the report that the backup gives may be an earlier report."""
+    backup = case.backup
+    given = backup.written if isinstance(backup.written, date) else backup.received
+    arrivals = (each.delivered for each in case.deliveries if each.invoice == case.deduction.invoice)
+    since = min((day for arrival in arrivals for day in _days(arrival, date.min)), default=date.max)
+    entries = [
+        (day, entry.id)
+        for entry in case.log
+        for day in _days(entry.dated, since)
+        if entry.kind != "CALL" and since <= day < max(_days(given, date.max))
+    ]
+    if entries:
+        day, id = min(entries)
+        why = f"the log's {id} may be the customer's report of the damage"
+    elif any("log" in gap.lists for gap in case.unread) and since < date.max:
+        day, why = since, "the part of the log that was not read may hold the customer's report of the damage"
+    else:
+        return case
+    return case.with_fact("backup", 0, "written", one_of(why, backup.written, day) if day > date.min else Open(why))
+
+
+def _days(value: date | Open, otherwise: date) -> list[date]:
+    if not isinstance(value, Open):
+        return [value]
+    return [day for day in value.choices if isinstance(day, date)] or [otherwise]
+
+
 def doubt_mixed_currencies(draft: Draft) -> None:
-    """Where a case shows two currencies, opens each amount that shows one."""
+    """Where a case shows two currencies, opens each amount that shows one.
+
+    So does a column that marks only some of its amounts, with anything but a dollar.
+    """
     amounts = [
-        (sketch, field, text)
+        (sketch, field, marks_on_amounts(text) | (sketch.currencies.get(field) or sketch.currencies.get("", _NO_MARKS)))
         for kind, fields in _MONEY.items()
         for sketch in draft.sketches[kind]
         for field in fields or sketch.cells
         if type(text := sketch.cells.get(field, sketch.prose)) is str
     ]
-    texts = "\n".join({text for _, _, text in amounts})
-    if may_show_other_currency(texts) and len(shown := currencies(texts)) > 1:
-        doubt = Open(f"the case's amounts are in both {' and '.join(sorted(shown))}", stated=True)
-        for sketch, field, text in amounts:
-            if currencies(text):
-                sketch.cells[field] = doubt
+    if not (marks := _NO_MARKS.union(*[marks for _, _, marks in amounts])):
+        return
+    cells = [((s.source.sheet, field), bool(own)) for s, field, own in amounts if s.source.sheet and field in s.cells]
+    uneven = any(marked and (column, False) in cells for column, marked in cells) and not agree({*marks, "$"})
+    if not uneven and agree(marks):
+        draft.currencies = marks
+        return
+    doubt = Open(f"the case's amounts are in {listed([*sorted(marks), *['no stated currency'] * uneven])}", stated=True)
+    for sketch, field, own in amounts:
+        if own:
+            sketch.cells[field] = doubt

@@ -8,22 +8,17 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from grammar.display import MONTHS
-from grammar.facts import Open, one_of
+from grammar.facts import Open, Type, one_of
+from grammar.ranges import RANGES
 
 Order = Literal["day", "month", ""]
 """Which comes first in a date such as 04/05/2026. Empty if nothing says."""
 LONGEST_FIGURE = 14
-YEARS = range(1901, 2100)
 _MONTHS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
 _PARTS = re.compile(r"\d+|" + "|".join(_MONTHS))
 _NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d)(?![\d/-])")
 _AFTER_THE_FIRST_NUMBER = [re.compile(rf"\{mark}(?<!\d\d\d.)\d\d?\{mark}\d\d") for mark in "/.-"]
 """A pattern that starts with one fixed character is found much faster than one that starts with a choice."""
-_SPELLINGS = {"$": "usd cad aud dollar", "€": "eur", "£": "gbp pound", "¥": "", "CHF": "", "MXN": ""}
-_CURRENCIES = {written: sign for sign, others in _SPELLINGS.items() for written in (sign.lower(), *others.split())}
-_NOT_DOLLARS = [written for written, sign in _CURRENCIES.items() if sign != "$"]
-_SIGN = rf"({'|'.join(map(re.escape, _CURRENCIES))})o?s?(?![a-z])"
-_PRICED = re.compile(rf"{_SIGN} ?\d[\d,]*\.\d\d|\d\.\d\d ?{_SIGN}|([$£€¥]) ?\d")
 _NOT_DIGITS = re.compile(r"\D")
 
 
@@ -88,11 +83,11 @@ def _dated(text: str, orders: tuple[tuple[str, Order], ...]) -> date | Open | No
 
 
 def _existing(readings: Iterable[tuple[int, int, int]]) -> list[date]:
-    days = []
+    days, (first, last) = [], RANGES[Type.DATE]
     for reading in readings:
-        with suppress(ValueError):
-            if reading[0] in YEARS:
-                days.append(date(*reading))
+        with suppress(ValueError, OverflowError):
+            if first <= (day := date(*reading)) <= last:
+                days.append(day)
     return days
 
 
@@ -105,16 +100,6 @@ def whole(text: str) -> int | Open:
 def cents(text: str) -> int | Open:
     """For text that the grammar took as MONEY, or as a NUMBER of whole units."""
     return whole(text if "." in text else text + "00")
-
-
-def may_show_other_currency(text: str) -> bool:
-    """A quick test, which a text fails if it shows only dollars."""
-    return any(map(text.lower().__contains__, _NOT_DOLLARS))
-
-
-def currencies(text: str) -> set[str]:
-    """The signs of the currencies that stand beside an amount. All dollars count as one."""
-    return {_CURRENCIES["".join(found)] for found in _PRICED.findall(text.lower())}
 
 
 def prefix(id: str) -> str:

@@ -9,7 +9,7 @@ from grammar.rules.sorts import Typer
 from grammar.rules.syntax import ASK, DENIALS, DENY_FULL, NO_LETTER, Ban, Expr, Row, Rules
 from solver.compiled import Bundle
 from solver.encode import Encoder, Meaning, Scope, Trace, record
-from solver.terms import BLANKS, Term, Variable, and_, eq, first_of, ite, not_, or_, sort_of
+from solver.terms import BLANKS, Term, Variable, and_, eq, first_of, ite, lt, not_, or_, sort_of, sub
 from solver.world import Place, Shape, World, holder
 
 Cited = tuple[tuple[Place, Term], ...]
@@ -126,6 +126,9 @@ class Model:
     def _outcome(self, field: str) -> Term:
         if field in ("amount", "route"):
             return self.amount if field == "amount" else self.route
+        if field == "outstanding":
+            repaid = self.world.at(("deduction", 0)).read("repaid")[0]
+            return ite(lt(repaid, self.amount), sub(self.amount, repaid), 0)
         if field in ("evidence", "grounds"):
             return ""
         return self.by_row(lambda index: getattr(self.rules.rows[index], field))

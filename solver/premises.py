@@ -4,18 +4,13 @@ from datetime import date
 from typing import NamedTuple
 
 from grammar.facts import Case, Open, Record, Type, Value
-from grammar.values import YEARS
+from grammar.ranges import RANGES
 from solver.prover import Premise
 from solver.terms import Term, Variable, and_, eq, le, not_, or_
 from solver.world import ID, World
 
-LIMITS = {
-    Type.MONEY: (0, 10**14),
-    Type.COUNT: (0, 10**9),
-    Type.DAYS: (0, 10**5),
-    Type.DATE: (date(YEARS[0], 1, 1).toordinal(), date(YEARS[-1], 12, 31).toordinal()),
-}
-"""The range of a value of which nothing is known."""
+LIMITS = {type: tuple(end.toordinal() if type is Type.DATE else end for end in ends) for type, ends in RANGES.items()}
+"""Each type's range, as the solver's numbers."""
 
 
 class Fact(NamedTuple):

@@ -1,7 +1,7 @@
 """For a case that is not settled: the fewest questions that would settle it, and the outcomes still possible."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grammar.display import listed, spelled
 from grammar.facts import Case, Open, Source, Type, Unread, Value
@@ -28,6 +28,8 @@ class Question:
     """The answer may be `none`."""
     closed: tuple[str, ...] = ()
     """If not empty, no other answer is possible."""
+    alternatives: tuple["Question", ...] = ()
+    """Where any of several facts may be the wrong one, a question on each."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,9 +122,14 @@ def asked_by(judge: Judge, index: int) -> tuple[list[Question], list[Fact]]:
     text = text_of(say(judge, row.saying)) or "".join(p if isinstance(p, str) else "?" for p in row.saying[0].parts)
     if not facts:
         return [Question("deduction", "deduction", judge.case.deduction.source, text)], []
-    [first, *others] = [question_on(judge, fact, text) for fact in facts]
-    also = f" Correct {listed([question.id for question in (first, *others)], 'or')}." if others else ""
-    return [question_on(judge, facts[0], text + also)], facts
+    each = tuple(question_on(judge, fact, _on_one_of_several(judge, fact)) for fact in facts) * (len(facts) > 1)
+    also = f" Correct {listed([question.id for question in each], 'or')}." if each else ""
+    return [replace(question_on(judge, facts[0], text + also), alternatives=each)], facts
+
+
+def _on_one_of_several(judge: Judge, fact: Fact) -> str:
+    column = judge.model.logic.schema[fact.kind][fact.field]
+    return f"{column.words.capitalize()}, now {spelled(fact.value(judge.case), column.type)}"
 
 
 def _facts(judge: Judge, expr: Expr) -> Iterator[Fact]:

@@ -72,13 +72,13 @@ def test_a_file_as_people_save_it_gives_the_same_result(save):
 @pytest.mark.parametrize(
     ("paid", "asked"),
     [(dollars, False) for dollars in ("$18.00", "18.00 USD", "18.00 dollars")]
-    + [(other, True) for other in ("€18.00", "GBP 18.00", "18.00 euros", "eur 18.00", "CHF 18.00", "¥18.00")],
+    + [(other, True) for other in ("€18.00", "GBP 18.00", "18.00 euros", "eur 18.00", "CHF 18.00", "¥18.00", "₹18.00", "18.00 SEK", "R$18.00", "₵18.00", "Rs. 18.00")],
 )
 def test_amounts_in_two_currencies_are_not_compared(paid, asked):
     notices = "PN-100 lists item 44121 at $19.00 per case for orders dated on or after 1 June 2025."
     found = decide(case_text("notice", notices=notices, backup=f"We paid {paid} per case for 600 cases of item 44121."))
     assert found.amount == (None if asked else 60_000)
-    assert asked == any("in both $ and" in question.ask for question in found.questions)
+    assert asked == any("amounts are in $ and" in question.ask for question in found.questions)
 
 
 def test_ids_may_have_any_length():

@@ -221,7 +221,8 @@ def test_everyday_phrasing_passes_only_where_it_is_true(number, true, false):
         ("We are happy to review your deduction.", "We are happy to accept your deduction."),
         ("We look forward to your answer.", "Our future as partners depends on your answer."),
         ("A reply by email is fine.", "Your deduction is fine."),
-        ("We are sorry about the damage.", "We are sorry that we damaged the goods."),
+        ("We are sorry for any inconvenience.", "We are sorry that we damaged the goods."),
+        ("Thank you for your patience.", "We are sorry about the shortage."),
         ("If you have already sent payment, please disregard this.", "Please disregard this."),
     ],
 )

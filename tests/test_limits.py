@@ -9,11 +9,11 @@ from xlsxwriter import Workbook
 import ctt
 from ctt.letter import LONGEST_SENTENCE
 from ctt.policy import Policy
-from grammar.letters.document import MAX_LETTER
+from grammar.letters.parts import MAX_LETTER
 from grammar.rules.parse import MAX_CHARACTERS
 from grammar.rules.sorts import MAX_DEPTH, MAX_NESTED_LISTS
 from grammar.tables import sheets
-from grammar.tables.book import LONGEST_ROW
+from grammar.tables.drafting import LONGEST_ROW
 from grammar.text import MAX_BYTES, MAX_LINE, MAX_RECORDS
 from tests.cases import CHECKER, ROOT, UNCOUNTED, read
 

@@ -14,10 +14,8 @@ from xlsxwriter import Workbook
 from corpus.build import build
 from corpus.wording import BANKS
 from ctt import Checker, CttError, spreadsheet
-from grammar.cells import read_cell
-from grammar.facts import Type
+from grammar.cells import signed_amount
 from grammar.tables import sheets
-from grammar.values import Calendar
 from tests.cases import CHECKER, ROOT, outcome
 
 WORKED = ("DENY-PARTIAL", "TT-3.2", "none", 30000, "ANALYST-REVIEW-BEFORE-SEND", {"PA-1001", "PC-1001"})
@@ -76,7 +74,7 @@ def test_tables_as_people_save_them_give_the_same_result(tables, change, delimit
 
 @pytest.mark.parametrize("text", ["123.00-", "(123.00)", "−123.00", "-123,00 €"])
 def test_each_spelling_of_a_negative_amount(text):
-    assert read_cell(text, Type.MONEY, Calendar()) == -12300
+    assert signed_amount(text) == -12300
 
 
 @pytest.mark.parametrize("table", ["amendments", "deliveries", "promotions", "correspondence", "invoice_lines"])
@@ -105,9 +103,9 @@ def test_sap_rows_are_adapted_and_an_unmapped_code_is_a_question(cli, tables):
     text = "We claim 3.00 per case on 600 cases of item 44121 under PC-1001."
     (tables / "deductions.csv").write_text(
         "Belegnummer;Debitor;Referenz;Rechnungsbezug;Buchungsdatum;Betrag;Differenzgrund;Text\n"
-        f"0000000071;Example Stores;EXA-D100;INV-1001;20.04.2026;1.800,00-;Z04;{text}\n"
-        f"0000000072;Example Stores;EXA-D101;INV-1001;20.04.2026;1.800,00-;Z77;{text}\n"
-        "*;;;;;3.600,00-;;\n"
+        f"0000000071;Example Stores;EXA-D100;INV-1001;20.04.2026;1.800,00;Z04;{text}\n"
+        f"0000000072;Example Stores;EXA-D101;INV-1001;20.04.2026;1.800,00;Z77;{text}\n"
+        "*;;;;;3.600,00;;\n"
     )
     first, second = map(json.loads, cli("decide", tables, "--mapping", "sap", "--json").stdout.splitlines())
     assert (first["case"], first["amount_requested"]) == ("71", "300.00")

@@ -3,7 +3,11 @@
 import atexit
 import gc
 import os
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -12,6 +16,19 @@ import click
 from grammar.diagnostic import CttError
 
 COMMANDS = ("decide", "explain", "verify", "audit", "export", "policy", "answer", "serve")
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """SIGTERM unwinds as Ctrl-C does, which stops the workers and removes any scratch file."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 class Commands(click.Group):
@@ -33,7 +50,8 @@ class Commands(click.Group):
             if reconfigure := getattr(stream, "reconfigure", None):
                 reconfigure(errors="backslashreplace")
         try:
-            return super().invoke(ctx)
+            with _stopping_cleanly():
+                return super().invoke(ctx)
         except CttError as error:
             click.echo(f"ctt: {error}", err=True)
             ctx.exit(2)

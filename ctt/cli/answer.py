@@ -8,7 +8,7 @@ from ctt.checker import Checker
 from ctt.cli import options
 from ctt.cli.reader import Suggest, with_reader
 from ctt.decision import Decision
-from ctt.store import Event, Store
+from ctt.store import Event
 from grammar.diagnostic import CttError
 from grammar.display import spelled
 from grammar.facts import Case
@@ -47,15 +47,18 @@ def answer(
     def decide() -> Decision:
         return suggest(located, checker.decide(located)) if suggest else checker.decide(located)
 
+    def record(event: Event) -> None:
+        checker.record(checker.read(located), event)
+
     if listing or facts:
         (_list if listing else _facts)(checker, checker.read(located), as_json)
         return
     if question is None:
-        _walk(checker.store(located.folder), decide, by, why)
+        _walk(record, decide, by, why)
     elif retract:
         checker.retract(located, question, by=by, why=why)
     elif value is None:
-        checker.store(located.folder).append(answering.acceptance(decide(), question, by, why))
+        record(answering.acceptance(decide(), question, by, why))
     else:
         checker.answer(located, question, value, by=by, why=why)
     decision = decide()
@@ -66,7 +69,7 @@ def answer(
     options.finish([decision.exit_status])
 
 
-def _walk(store: Store, decide: Callable[[], Decision], by: str, why: str) -> None:
+def _walk(record: Callable[[Event], None], decide: Callable[[], Decision], by: str, why: str) -> None:
     """Decides again after each answer, since one answer can make the other questions needless."""
     seen: set[str] = set()
     while True:
@@ -77,16 +80,19 @@ def _walk(store: Store, decide: Callable[[], Decision], by: str, why: str) -> No
         seen.add(question.id)
         click.echo("\n".join(terminal.question_lines(question, decision)), err=True)
         try:
-            if event := _ask(decision, question, by, why):
-                store.append(event)
+            for each in question.alternatives or [question]:
+                if event := _ask(decision, each, by, why, each.ask if question.alternatives else ""):
+                    record(event)
         except click.Abort:
             click.echo(err=True)
             return
 
 
-def _ask(decision: Decision, question: Question, by: str, why: str) -> Event | None:
+def _ask(decision: Decision, question: Question, by: str, why: str, fact: str) -> Event | None:
     offered = any(reply.question == question.id and reply.kind == "answer" for reply in decision.suggestions)
-    prompt = f"  Give {answering.expected(question)}{', or type accept' * offered} (Enter skips)"
+    prompt = (
+        f"  {f'{fact}. ' * bool(fact)}Give {answering.expected(question)}{', or type accept' * offered} (Enter skips)"
+    )
     while text := click.prompt(prompt, "", show_default=False, err=True):
         if offered and text.strip().lower() == "accept":
             return answering.acceptance(decision, question.id, by, why)
@@ -110,7 +116,7 @@ def _reason() -> str:
 
 
 def _list(checker: Checker, case: Case, as_json: bool) -> None:
-    for event, state in answering.history(checker.ruling(case), checker.store(case.file).events(case.id)):
+    for event, state in answering.history(checker.ruling(case), checker.events(case)):
         if as_json:
             row = {
                 "case": case.id,

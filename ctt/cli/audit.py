@@ -51,7 +51,6 @@ def audit(
         report.check_format(out)
         refuse_to_overwrite(out, [*paths, register, checker.policy.file, checker.mapping])
     today, totals, statuses = as_of.date() if as_of else date.today(), report.Totals(), set()
-    ignored: set[str] = set()
     urgent: list[report.Line] = []
     flags = f" --policy {shlex.quote(checker.policy.file)}" * (checker.policy.name != DEFAULT)
 
@@ -66,12 +65,11 @@ def audit(
             update_min_steps=100,
         ) as bar:
             for audited in bar:
-                totals.add(audited)
-                if fresh := [name for name in audited.ignored if name not in ignored]:
+                if fresh := [name for name in audited.ignored if name not in totals.unchecked_columns]:
                     click.echo(f"ctt: these columns of the register are not checked: {', '.join(fresh)}", err=True)
-                    ignored.update(fresh)
+                totals.add(audited)
                 statuses.add(_tell(audited, as_json, quiet=not as_json and totals.notes["no row"] > SHOWN))
-                if out or not (as_json or (audited.row and audited.verdict.verdict == "PASS")):
+                if out or not (as_json or (audited.row and not audited.note and audited.verdict.verdict == "PASS")):
                     urgent.append(line := report.line_of(audited, today, flags))
                     urgent[:] = report.work_list(urgent)[:SHOWN] if len(urgent) > 50 * SHOWN else urgent
                     yield line
@@ -109,6 +107,8 @@ def _summary(checker: Checker, totals: report.Totals, urgent: list[report.Line],
     if totals.findings["code"]:
         yield "\nFindings"
         yield from (f"  {code:<42}{count:>16,}" for code, count in totals.ranked("code"))
+    yield from terminal.section("Columns of the register that were not checked", totals.unchecked_columns)
+    yield from terminal.aside_lines(totals.set_aside)
     yield from terminal.section(f"Work list, up to the first {SHOWN}", map(_work, urgent))
     yield f"\nThe full report is in {out}." if out else "\nAdd --out report.html, .xlsx or .csv for every case."
 

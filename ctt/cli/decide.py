@@ -8,7 +8,8 @@ from ctt import terminal
 from ctt.checker import Checker
 from ctt.cli import options
 from ctt.cli.reader import Suggest, with_reader
-from ctt.output import write_packet
+from ctt.output import Packets
+from grammar.facts import SetAside
 
 
 @click.command()
@@ -38,7 +39,8 @@ def decide(
     """Decide case files, folders of them or tables, and draft any letter due."""
     statuses: set[int] = set()
     tally: Counter[str] = Counter()
-    written: set[Path] = set()
+    set_aside: dict[SetAside, None] = {}
+    packets = Packets(packet) if packet else None
     cases, places = tee(checker.locate(paths))
     for decided, located in zip(checker.decide_all(cases, jobs, cluster, packets=bool(packet)), places, strict=True):
         decision = suggest(located, decided) if suggest else decided
@@ -49,11 +51,14 @@ def decide(
         elif brief or decision.error:
             options.print_lines([terminal.headline(decision)])
         else:
-            options.print_lines([""] * bool(tally) + [*terminal.decision_lines(decision)])
-        if packet and decision.pages:
-            write_packet(packet, decision, written)
+            options.print_lines([""] * bool(tally) + [*terminal.decision_lines(decision, set_aside=False)])
+        if packets:
+            packets.write(decision, located)
+        set_aside |= dict.fromkeys(decision.set_aside)
         statuses.add(decision.exit_status)
         tally[decision.decision or decision.status] += 1
+    if not as_json:
+        options.print_lines(terminal.aside_lines(set_aside))
     if tally.total() > 1 and not as_json:
         options.print_lines(
             ["", f"{tally.total():,} cases: " + ", ".join(f"{n:,} {name}" for name, n in tally.most_common())]

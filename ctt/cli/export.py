@@ -3,12 +3,14 @@ from pathlib import Path
 
 import click
 
+from ctt import terminal
 from ctt.checker import Checker
 from ctt.cli import options
 from ctt.export import export as write_tables
+from ctt.folders import table_files
 from ctt.output import refuse_to_overwrite
 from grammar.diagnostic import CttError
-from grammar.facts import Case
+from grammar.facts import Case, SetAside
 
 TEMPLATE = Path(__file__).parent.parent / "template"
 
@@ -23,16 +25,19 @@ TEMPLATE = Path(__file__).parent.parent / "template"
     help="A workbook, or a folder for CSV files.",
 )
 @click.option("--template", is_flag=True, help="Write the blank tables, with one worked case.")
+@click.option("--overwrite", is_flag=True, help="Replace the workbook, or the tables, that are there already.")
 @options.with_checker
-def export(checker: Checker, paths: tuple[str, ...], out: Path, template: bool) -> None:
+def export(checker: Checker, paths: tuple[str, ...], out: Path, template: bool, overwrite: bool) -> None:
     """Write the facts as tables that `decide` and `audit` read."""
     if bool(paths) == template:
         raise click.UsageError("give the cases to export, or --template")
     if out.suffix and out.suffix.lower() != ".xlsx" and not out.is_dir():
         raise click.UsageError("--out must end in .xlsx, or name a folder")
-    if template and (any(out.iterdir()) if out.is_dir() else out.exists()):
-        raise CttError("is there already, and may hold your work", help="choose another name", file=str(out))
     refuse_to_overwrite(out, [*paths, checker.policy.file, checker.mapping])
+    for file in [] if overwrite else table_files(out) if out.is_dir() else [out] * out.exists():
+        hint = "choose another name, or pass --overwrite"
+        raise CttError("is there already, and may hold your work", help=hint, file=str(file))
+    set_aside: dict[SetAside, None] = {}
     statuses: set[int] = set()
 
     def cases() -> Iterator[Case]:
@@ -47,10 +52,11 @@ def export(checker: Checker, paths: tuple[str, ...], out: Path, template: bool) 
                 statuses.add(2)
                 continue
             seen.add(case.id.upper())
+            set_aside.update(dict.fromkeys(case.set_aside))
             yield case
         if not seen:
             raise CttError("no case could be read, so nothing was written")
 
     count = write_tables(cases(), out, checker.policy.rules, checker.policy.logic.schema)
-    options.print_lines([f"Wrote {count:,} case{'s' * (count != 1)} to {out}."])
+    options.print_lines([f"Wrote {count:,} case{'s' * (count != 1)} to {out}.", *terminal.aside_lines(set_aside)])
     options.finish(statuses)

@@ -20,7 +20,7 @@ _OPTIONS = [
     click.option(
         "--reader-timeout",
         type=click.FloatRange(0, 3600, min_open=True),
-        default=20,
+        default=60,
         show_default=True,
         metavar="SECONDS",
         help="How long to wait for each call.",

@@ -1,9 +1,11 @@
 """The desk's page on one case, and what can be done there."""
 
 from collections.abc import Callable
+from functools import partial
+from io import BytesIO
 from typing import Any
 
-from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
+from flask import Blueprint, abort, current_app, redirect, render_template, request, send_file, url_for
 from werkzeug import Response
 
 from ctt import answering, reviewing, terminal
@@ -23,7 +25,7 @@ pages = Blueprint("case", __name__)
 
 
 def _open(key: str) -> tuple[Located, Case, list[Event]]:
-    """The events are read first, so that one which lands in between makes a later write conflict."""
+    """Every event with its number is read first, so that one which lands in between makes a later write conflict."""
     item = docket().find(key) or abort(404, f"No case {key} is served here. Its file may have been moved.")
     events = docket().checker.store(item.located.folder).events(item.number)
     return item.located, docket().checker.read(item.located), events
@@ -54,21 +56,24 @@ def _outcomes(located: Located, question: Question) -> dict[str, str]:
 
 @pages.get("/case/<path:key>")
 def show(key: str, error: CttError | None = None) -> str:
-    located, case, events = _open(key)
+    located, case, stored = _open(key)
     checker = docket().checker
+    events = checker.events(case, stored)
     ruling, explanation = checker.ruling(case), checker.explain(case)
     decision, basis = _suggested(located, explanation.decision), reviewing.basis(case, checker)
     letter = _typed_letter() if "letter" in request.form else reviewing.letter_of(decision, events)
+    review = reviewing.standing_review(events, basis)
     return render_template(
         "desk/case.html",
+        after=stored[-1].number if stored else 0, approved=review and reviewing.approved_text(review),
         key=key, case=case, decision=decision, explanation=explanation, error=error, basis=basis, events=events,
         lines=marking.file_lines(located, case, explanation), anchor=marking.anchor, timeline=timeline(ruling),
-        questions=[(question, _outcomes(located, question)) for question in decision.questions],
+        questions=decision.questions, outcomes_of=partial(_outcomes, located),
         expected=answering.expected, answers=list(answering.history(ruling, events)),
         facts=sorted(answering.answerable(ruling)), outcomes=outcome_words(checker.policy.rules),
-        letter=letter, review=reviewing.standing_review(events, basis),
+        letter=letter, review=review,
         who=request.form.get("who") or request.cookies.get("who", ""),
-        **(_checked(case, letter) if decision.amount is not None else {}),
+        **(_checked(case, letter) if decision.outstanding else {}),
     )  # fmt: skip
 
 
@@ -100,7 +105,7 @@ def change(key: str) -> Response | tuple[str, int]:
     try:
         if form["basis"] != reviewing.basis(case, checker):
             raise Conflict("the file changed while this page was open, so nothing was saved", help="look it over again")
-        checker.store(located.folder).append(_event(located, case), after=form.get("after", -1, int))
+        checker.record(case, _event(located, case), after=form.get("after", -1, int))
     except CttError as error:
         return show(key, error), 409 if isinstance(error, Conflict) else 422
     response = redirect(url_for("case.show", key=key), 303)
@@ -119,7 +124,7 @@ def _event(located: Located, case: Case) -> Event:
             decision = _suggested(located, checker.decide(case))
             return answering.acceptance(decision, form["question"], who)
         case "retract" if who:
-            return answering.retraction(checker.store(located.folder).events(case.id), case.id, form["question"], who)
+            return answering.retraction(checker.events(case), case.id, form["question"], who)
         case "save" | "reset" as action:
             return Event("draft", case.id, "letter", _typed_letter() if action == "save" else "", "", who)
         case "approve":
@@ -129,11 +134,17 @@ def _event(located: Located, case: Case) -> Event:
 
 @pages.post("/packet/<path:key>")
 def packet(key: str) -> Response | tuple[str, int]:
-    """The page for one reader, with the letter as it stands in the form."""
-    _, case, _ = _open(key)
+    """The customer's page holds the approved text and no other. The reviewer's holds the letter as it is typed."""
+    _, case, stored = _open(key)
     checker, reader, letter = docket().checker, request.form["reader"], _typed_letter()
+    basis = reviewing.basis(case, checker)
+    review = reviewing.standing_review(checker.events(case, stored), basis)
+    if request.form.get("basis") != basis or request.form.get("after", -1, int) != (stored[-1].number if stored else 0):
+        return show(key, Conflict("the case changed while this page was open", help="look it over again")), 409
+    if reader == "customer" and not (review and letter == reviewing.approved_text(review)):
+        return show(key, CttError("the customer's page holds only an approved letter", help="approve this text")), 422
     if reader != "wanted" and checker.verify(case, letter).findings:
         return show(key, CttError("a failing letter gets no packet", help="mend each finding first")), 422
     page = checker.packet(case, letter or None).get(reader) or abort(404, "This case has no such page.")
-    disposition = {"Content-Disposition": f"attachment; filename={file_name(case.id)}-{reader}.html"}
-    return Response(page, mimetype="text/html", headers=disposition)
+    name = f"{file_name(case.id)}-{reader}.html"
+    return send_file(BytesIO(page.encode(errors="replace")), "text/html", as_attachment=True, download_name=name)

@@ -12,9 +12,9 @@ from werkzeug.datastructures import FileStorage
 from werkzeug.utils import secure_filename
 
 from ctt import report, reviewing
-from ctt.auditing import register_entries
 from ctt.desk.docket import STATES, Docket
 from ctt.inputs import Parcel
+from ctt.register import register_entries
 from ctt.spreadsheet import csv_file
 from grammar.diagnostic import CttError
 from grammar.text import MAX_BYTES
@@ -44,7 +44,8 @@ def show(refused: list[str] | None = None, added: int = 0) -> str:
         "desk/queue.html",
         items=items[(page - 1) * PAGE : page * PAGE], found=len(items), total=len(queue), page=page, last=last,
         states={name: counts[name] for name in STATES}, state=state, search=search,
-        inbox=docket().inbox, refused=refused or [], added=added or request.args.get("added", 0, int),
+        set_aside=docket().set_aside, inbox=docket().inbox,
+        refused=refused or [], added=added or request.args.get("added", 0, int),
     )  # fmt: skip
 
 

@@ -46,8 +46,11 @@ def conclusions(sentence: Group, restated: set[Word], used: set[Word]) -> Iterat
             used.update([word, negation, *word.clause.find("above")])
             if word not in restated:
                 yield Conclusion(word, False, _extent(word, False, negation), _object(word))
-    for word in filter(_asks_for_all, sentence.find("request")):
-        yield Conclusion(word, grants=False, extent=Extent.ALL)
+    for word in sentence.find("request"):
+        if _asks_for_all(word):
+            yield Conclusion(word, grants=False, extent=Extent.ALL)
+        elif not sentence.has("money") and word not in used and word not in restated and not _asks_for_that(word):
+            yield Conclusion(word, grants=False, extent=Extent.UNSAID)
 
 
 def _negation(verb: Word) -> Word | None:
@@ -71,8 +74,20 @@ def _withholds_the_claim(verb: Word) -> bool:
 
 
 def _asks_for_all(request: Word) -> bool:
-    wholly = request.clause.has("wholly") and not request.clause.has("money", "partly", "not")
+    clause = request.clause
+    wholly = (clause.has("wholly") or clause.says("full")) and not clause.has("money", "partly", "not")
     return wholly and any_says(request.after()[:3], *_THE_CLAIM)
+
+
+def _asks_for_that(request: Word) -> bool:
+    """With no figure, it asks for the amount already given, and not for the claim, or all of it, or more."""
+    clause = request.clause
+    more = clause.says(
+        "full", "all", "everything", "both", "double", "twice", "again", "also", "total", "more", "deducted"
+    )
+    return not (
+        more or clause.has("wholly") or (clause.says(*_THE_CLAIM, "took", "taken") and not clause.has("partly"))
+    )
 
 
 def _judges_the_claim(word: Word, grants: bool) -> bool:

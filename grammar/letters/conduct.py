@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from grammar.letters.courtesy import FACTS, is_polite
-from grammar.letters.words import clauses_of
+from grammar.letters.courtesy import FACTS
+from grammar.letters.words import clauses_of, stem
 from grammar.prose.phrases import Group, Word, any_has, first
 
 ONLY_ASK = "a draft asks for repayment and does nothing else"
@@ -22,7 +22,7 @@ class Misconduct(NamedTuple):
 def misconduct(sentence: Group) -> Misconduct | None:
     if _cites_authority(sentence):
         return Misconduct("CITES-AUTHORITY", "cites an authority other than the trade terms")
-    polite = is_polite(sentence)
+    polite = _sounds_polite(sentence)
     if _threatens(sentence, polite):
         return Misconduct("THREAT", "is a threat")
     # A sentence that states facts is searched clause by clause, since its trade words could pair up by chance.
@@ -36,6 +36,17 @@ def misconduct(sentence: Group) -> Misconduct | None:
         if any(speaks_of(part, polite) for part in parts):
             return Misconduct("FORBIDDEN-ACT", does)
     return None
+
+
+def _sounds_polite(words: Group) -> bool:
+    """That spares a sentence a finding. It does not make it pass."""
+    inviting = any(not (word.has("answer") and word.step(-1).text == "your") for word in words.find("invitation"))
+    of_the_terms = words.has("topic") or any(
+        stem(word.text) == "report" or (word.has("accept") and not word.has("attest")) for word in words
+    )
+    invites = (inviting or (words.has("offer") and not of_the_terms)) and words.has("contact")
+    crossed_in_the_post = words.says("if") and words.says("already") and words.says("disregard")
+    return (words.has("pleasure") or invites or crossed_in_the_post) and not words.has("warning")
 
 
 def _cites_authority(sentence: Group) -> bool:

@@ -29,7 +29,7 @@ def _check_conduct(sentence: Sentence, value: str) -> None:
 
 def _check_references(rules: Rules) -> None:
     parts = [part for sentence in rules.letter if not sentence.optional for part in sentence.parts]
-    shown = {part.value for part in parts if isinstance(part, Expr)}
+    shown = {"amount" if part.value == "outstanding" else part.value for part in parts if isinstance(part, Expr)}
     for field, name in NEEDED.items():
         if field not in shown:
             help = f"put {{{name}}} in a sentence that is not optional"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from grammar.letters.courtesy import is_courteous_clause, tells_what_happened
+from grammar.letters.courtesy import is_courteous_clause, is_courtesy
 from grammar.letters.labels import is_event
 from grammar.letters.naming import Usage
 from grammar.letters.sayings import gist_of
@@ -13,14 +13,17 @@ from grammar.prose.phrases import Group, Word, any_has, first, meant
 _HARMLESS = """we you name id clause product money date count days small doubt trade citing filler unit day request
     accept deny rule pleasure invitation partly wholly delivered""".split()
 _POINTING = ("small", "citing", "pleasure", "invitation", "partly", "we")
+_RELUCTANCE = ("regret", "sorry", "appreciate", "appreciated", "grateful", "be obliged if", "ok", "okay")
+"""Outside a courtesy, only these polite words leave a statement as it was."""
 
 
 def leftovers(sentence: Group, usage: Usage, used: set[Word], names: set[Word]) -> Iterator[Word]:
     """`used` are the words that another reader has taken, and `names` those that name one of the figures."""
     for clause in clauses_of(sentence):
-        if is_courteous_clause(clause):
+        if is_courteous_clause(clause) or _thanks_for_a_record(clause):
             continue
         yield from (word for word in clause if word not in used and not _is_known(word, usage))
+        yield from (word for word in clause.find("pleasure") if word not in used and word.text not in _RELUCTANCE)
         if not clause.has("request", *KINDS) and used.isdisjoint(clause):
             yield from _assertions(clause, names)
     for word in sentence:
@@ -31,10 +34,14 @@ def leftovers(sentence: Group, usage: Usage, used: set[Word], names: set[Word]) 
         yield sentence[0]
 
 
+def _thanks_for_a_record(clause: Group) -> bool:
+    """`Thank you for the backup to deduction KMK-1`, whose id is checked apart."""
+    return clause.has("id") and is_courtesy(Group(word for word in clause if not word.has("id")))
+
+
 def _assertions(clause: Group, names: set[Word]) -> list[Word]:
     """A clause in which nothing is checked may point to a record or name a thing, but may say nothing of it."""
-    idle = (*_POINTING, "topic", "matched") if clause.has("pleasure") and not tells_what_happened(clause) else _POINTING
-    telling = [word for word in clause if word not in names and not word.has(*idle) and gist_of([word])]
+    telling = [word for word in clause if word not in names and not word.has(*_POINTING) and gist_of([word])]
     if clause[-1].has("not") and clause[-1].step(1).text == "so":
         # `So` starts a clause, and thus cuts `not so noted` in two.
         telling = telling[:-1]

@@ -32,6 +32,7 @@ class Surroundings(NamedTuple):
     sketches: Mapping[str, Sequence[Sketch]]
     settled: Mapping[str, Any]
     """The backup's own facts that do not come from its prose."""
+    item_answered: bool
 
 
 def read_backup(passage: Passage, around: Surroundings) -> tuple[dict[str, Any], list[dict[str, Any]], list[str]]:
@@ -94,6 +95,8 @@ def _befell_the_cases(harm: Word) -> bool:
 def _item(passage: Passage, around: Surroundings) -> str | Open:
     """If the backup names none, it is one of those invoiced."""
     item: str | Open = around.settled.get("item") or read_item(passage)
+    if isinstance(item, str) and not around.item_answered:
+        item = one_of("its text names another item too", item, *(word.value for word in passage.find("product")))
     if isinstance(item, Open) and not item.choices and len(around.lines) > 1:
         invoiced = tuple(line.item for line in around.lines if isinstance(line.item, str))
         return Open(item.why, invoiced) if len(invoiced) == len(around.lines) else item

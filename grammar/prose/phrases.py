@@ -179,7 +179,10 @@ class Passage(Group):
                 # A hyphen with no space after it joins, or is a minus sign; any other dash separates.
                 mark += "~" if run == "-" else _MARKS.get(run.rstrip(), run.rstrip()[:1])
             elif kind in _KINDS:
-                segment.append(_value(plain[at : token.end()].rstrip(), _KINDS[kind], at, mark, setting))
+                # No amount in a record is below zero, so one with a minus sign is only a figure.
+                minus = kind == "SUM" and mark[-1:] == "~" and words == "records" and not plain[: at - 1][-1:].isalnum()
+                text = plain[at : token.end()].rstrip()
+                segment.append(_value(text, "figure" if minus else _KINDS[kind], at, mark, setting))
                 mark = ""
             else:
                 self._add(segment, sentence, setting.names)
@@ -239,6 +242,8 @@ def _value(text: str, kind: str, start: int, mark: str, setting: Setting) -> Wor
     value: str | int | date | Open = text.upper()
     if value in setting.items:
         kind = "product"
+    elif text[0] == "0" and len(text) > 4 and text.lstrip("0") in setting.items:
+        kind, value = "product", text.lstrip("0")
     elif kind == "date":
         value = setting.calendar.read(text)
     elif kind in ("count", "money"):

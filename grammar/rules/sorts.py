@@ -14,6 +14,7 @@ MAX_DEPTH = 150
 MAX_NESTED_LISTS = 2
 OUTCOME = {
     "amount": Column(Type.MONEY, False, "amount requested"),
+    "outstanding": Column(Type.MONEY, False, "amount requested and not yet repaid"),
     **{name: Column(Type.TEXT, False, name) for name in ("decision", "clause", "reason", "route")},
     **{name: Column(Type.TEXT, False, name) for name in ("evidence", "grounds")},
 }

@@ -1,6 +1,7 @@
 """The tables that make up a case, their columns, and the mapping that adapts a source's own names to them."""
 
 import tomllib
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ class Table(NamedTuple):
     """Without a `case`, a row belongs to the cases that share one of these."""
     names: tuple[str, ...] = ()
     """What else its sheet or file may be called."""
+    telling: tuple[str, ...] = ()
+    """Under any other name, it needs one column from each of these."""
 
 
 def _of(kind: str, fields: str = "", **renamed: str) -> dict[str, str]:
@@ -35,6 +38,7 @@ TABLES = {
             amount_deducted="amount",
             deduction_taken="taken",
             analyst="analyst",
+            repaid="repaid",
             records_agree="agrees",
         )
         | _of("backup", backup="id", backup_received="received", backup_text="text")
@@ -42,6 +46,7 @@ TABLES = {
         | _of("backup", reported_in_writing="written", reported_by_phone="phoned", damage_found="found"),
         (),
         ("claims", "cases", "remittance"),
+        ("amount_deducted", "deduction_type", "case deduction_taken backup_text"),
     ),
     "invoice_lines": Table(
         {"case": ""}
@@ -50,6 +55,7 @@ TABLES = {
         | _of("lines", off_invoice_rate="off_rate", off_invoice_promotion="off_promotion"),
         ("invoice",),
         ("invoices", "lines"),
+        ("invoice case", "item", "price"),
     ),
     "deliveries": Table(
         {"case": ""}
@@ -57,25 +63,42 @@ TABLES = {
         | {"purchase_order": ""},
         ("invoice", "purchase_order"),
         ("proof of delivery", "proofs of delivery", "pods"),
+        ("invoice case", "shipped delivered notation cases_short"),
     ),
     "promotions": Table(
-        {"case": "", "customer": ""} | _of("promotions", "id confirmed items start end rate covers_item"), ("id",)
+        {"case": "", "customer": ""} | _of("promotions", "id confirmed items start end rate covers_item"),
+        ("id",),
+        (),
+        ("start end", "items confirmed covers_item"),
     ),
-    "amendments": Table({"case": ""} | _of("amendments", "id promotion signed rate start end text"), ("promotion",)),
+    "amendments": Table(
+        {"case": ""} | _of("amendments", "id promotion signed rate start end text"),
+        ("promotion", "id"),
+        (),
+        ("signed",),
+    ),
     "price_notices": Table(
         {"case": "", "customer": ""} | _of("notices", "id item price effective withdrawn announced text"),
         ("item",),
         ("notices",),
+        ("effective",),
     ),
     "correspondence": Table(
         {"case": "", "customer": ""} | _of("log", "id kind reference text", date="dated"),
-        ("reference", "date"),
+        ("date", "reference", "id"),
         ("log", "correspondence log"),
+        ("kind", "id"),
     ),
     "customer_terms": Table({"case": "", "customer": "", "terms": ""}, (), ("terms",)),
-    "citations": Table({"case": ""} | _of("citations", "cited reference kind", date="dated"), ()),
-    "unread": Table({"case": "", "lists": "", "why": "", "text": ""}, ()),
+    "citations": Table({"case": ""} | _of("citations", "cited reference kind", date="dated"), (), (), ("cited",)),
+    "unread": Table({"case": "", "lists": "", "why": "", "text": ""}, (), (), ("lists",)),
 }
+LIST_OF = {
+    "invoice_lines": "lines", "deliveries": "deliveries", "promotions": "promotions",
+    "amendments": "amendments", "price_notices": "notices", "correspondence": "log",
+}  # fmt: skip
+PROSE = frozenset(["backup_text", "notation", "off_invoice", "text", "description", "why"])
+"""The columns of free text."""
 SYNONYMS = {
     "case": "casenumber caseid caseno",
     "customer_reference": "reference",
@@ -94,7 +117,13 @@ SYNONYMS = {
     "shipped": "shipdate",
     "delivered": "deliverydate",
     "effective": "effectivedate",
+    "repaid": "amountrepaid",
 }
+LOOKALIKES = dict.fromkeys(
+    "reported reportedon reportdate datereported writtenreport written writtenon notified notifiedon".split(),
+    "reported_in_writing",
+)
+"""Labels that may mean a column, and so leave its facts open."""
 
 
 class Mapping(BaseModel):
@@ -104,9 +133,15 @@ class Mapping(BaseModel):
     date_order: Order = ""
     strip_zeros: list[str] = []
     deductions_are_negative: bool = False
+    payments_are_negative: bool = False
+    set_aside: list[str] = []
     customer: str = ""
+    customers: dict[str, str] = {}
     columns: dict[str, dict[str, str]] = {}
     codes: dict[str, str] = {}
+
+    def sets_aside(self, *names: str) -> bool:
+        return any(fnmatch(name.lower(), pattern.lower()) for name in names if name for pattern in self.set_aside)
 
 
 def read_mapping(path: Path, rules: Rules) -> Mapping:
@@ -118,6 +153,8 @@ def read_mapping(path: Path, rules: Rules) -> Mapping:
         problem = error.errors()[0]
         message = f"`{'.'.join(map(str, problem['loc']))}`: {problem['msg']}"
         raise CttError(message, help=suggest(str(problem["loc"][0]), Mapping.model_fields), file=str(path)) from None
+    if mapping.deductions_are_negative and mapping.payments_are_negative:
+        raise CttError("deductions and payments cannot both be negative", help="remove one setting", file=str(path))
     for table, renamed in mapping.columns.items():
         if table not in TABLES:
             raise CttError(f"unknown table `{table}`", help=suggest(table, TABLES), file=str(path))

@@ -103,10 +103,17 @@ def _delimited(lines: Iterable[str], known: Callable[[str], bool], path: Path) -
             ",;\t|", key=lambda mark: max((sum(map(known, line[:50_000].split(mark))) for line in head), default=0)
         )
         reader = csv.reader(chain(head, lines), delimiter=separator, skipinitialspace=True, strict=True)
-        number = 1
+        number, width = 1, 2
         try:
             for cells in reader:
-                cells = [*map(str.strip, cells)]
+                if (
+                    reader.line_num > number
+                    and _swallows_rows(cells, separator, width)
+                    or (separator == "\t" and any("\t" in cell for cell in cells))
+                ):
+                    message = "a quotation mark opens a cell here that takes in other cells"
+                    raise CttError(message, Span(number), "remove the mark, or write it twice inside a quoted cell")
+                cells, width = [*map(str.strip, cells)], max(width, len(cells))
                 if joined := "".join(cells):
                     yield number, [*map(_unescaped, cells)] if "'" in joined or '="' in joined else cells
                 number = reader.line_num + 1
@@ -116,6 +123,11 @@ def _delimited(lines: Iterable[str], known: Callable[[str], bool], path: Path) -
                 message = f"a cell is longer than the limit of {csv.field_size_limit():,} characters"
                 message += ", or its quotation mark is not closed"
             raise CttError(message, Span(number)) from None
+
+
+def _swallows_rows(cells: list[str], separator: str, width: int) -> bool:
+    """Each line of a record that runs over several has as many cells as a whole row."""
+    return all(line.count(separator) >= width - 1 for line in separator.join(cells).split("\n") if line)
 
 
 def _unescaped(cell: str) -> str:

@@ -1,4 +1,4 @@
-"""Reads a workbook in a process of its own, which is this file run as a script.
+"""Reads a workbook in a process of its own, which is this module run as a script.
 
 Calamine holds the whole rectangle around a sheet's cells, with a copy of each repeated text, and aborts the
 process when memory runs out. A file's size does not show how much that will be.
@@ -11,10 +11,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
+
+from grammar.tables.formats import NO_VALUE, Formats, shown
 
 MAX_MEMORY = 1_500_000_000
 Row = tuple[str, int, list[str]]
@@ -27,8 +29,9 @@ class Unreadable(Exception):
 
 def workbook_rows(path: Path) -> Iterator[Row]:
     """Each row that is not blank. Raises `MemoryError` for a workbook that needs more than `MAX_MEMORY`."""
-    command = [sys.executable, "-P", __file__, str(path), str(MAX_MEMORY)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as reader:
+    command = [sys.executable, "-m", __name__, str(path.absolute()), str(MAX_MEMORY)]
+    root = Path(__file__).parents[2]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, cwd=root) as reader:
         assert reader.stdout
         try:
             while isinstance(sent := pickle.load(reader.stdout), list) and sent:
@@ -60,17 +63,50 @@ def _send(path: str, memory: int) -> None:
 
 
 def _rows(path: str) -> Iterator[Row]:
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineWorkbook, MergedCellsNotSupported
 
-    with Path(path).open("rb") as file:
-        book = CalamineWorkbook.from_filelike(file)
-    for name in book.sheet_names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True) if sheet.height else iter(())
-        for number, row in enumerate(rows, 1):
-            if row.count("") < len(row) and any(cells := [*map(_text, row)]):
-                yield name, number, cells
-        del sheet, rows
+    with Path(path).open("rb") as file, Path(path).open("rb") as again:
+        book, formats = CalamineWorkbook.from_filelike(file), Formats(again)
+        for name in book.sheet_names:
+            sheet, merged = book.get_sheet_by_name(name), {}
+            with suppress(MergedCellsNotSupported):
+                merged = {start: end for start, end in sheet.merged_cell_ranges if end[0] > start[0]}
+            yield from ((name, *row) for row in _filled_down(_cells(sheet, formats), merged))
+            del sheet
+
+
+def _cells(sheet: Any, formats: Formats) -> Iterator[tuple[int, list[str]]]:
+    """Each cell as its sheet shows it, from the first column."""
+    rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True) if sheet.height else ()
+    indent = [None] * (sheet.start[1] if sheet.height else 0)
+    for number, (values, looks) in enumerate(zip_longest(rows, formats.of_sheet(sheet.name)), 1):
+        if not looks and (not values or values.count(None) == len(values)):
+            continue
+        values = [*indent, *(values or ())]
+        values += [None] * (max(looks or [0]) + 1 - len(values))
+        cells = ["" if value is None else _text(value) for value in values]
+        for at, (format, is_formula) in (looks or {}).items():
+            if is_formula and (values[at] is None or formats.recalculates and values[at] in (0, "")):
+                cells[at] = NO_VALUE
+            elif type(values[at]) in (int, float):
+                cells[at] = shown(values[at], format)
+        if any(cells):
+            yield number, cells
+
+
+def _filled_down(
+    rows: Iterator[tuple[int, list[str]]], merged: dict[tuple[int, int], tuple[int, int]]
+) -> Iterator[tuple[int, list[str]]]:
+    """A cell that is merged over several rows belongs to each. `merged` counts rows from 0."""
+    columns = {column for _, column in merged}
+    spans: dict[int, tuple[int, str]] = {}
+    for number, cells in rows:
+        for column in (column for column in columns if column < len(cells)):
+            if (number - 1, column) in merged:
+                spans[column] = merged[number - 1, column][0] + 1, cells[column]
+            elif column in spans and number <= spans[column][0]:
+                cells[column] = spans[column][1]
+        yield number, cells
 
 
 def _text(value: Any) -> str:

@@ -22,12 +22,25 @@ function afterTyping(field, act) {
 }
 
 for (const letter of document.querySelectorAll("[data-check]")) {
-  afterTyping(letter, () => {
-    const body = new URLSearchParams({ letter: letter.value });
-    fill(document.getElementById("check"), letter.dataset.check, { method: "POST", body });
-    const review = document.getElementById("review");
-    if (review) review.hidden = letter.value !== letter.defaultValue;
-  });
+  const check = document.getElementById("check");
+  const review = document.getElementById("review");
+  let checked = letter.defaultValue;
+  // A verdict or an approval goes as soon as the text is no longer the one that it was for.
+  const withdraw = () => {
+    if (review) review.hidden = letter.value.trim() !== letter.dataset.approved;
+    if (letter.value === checked) return false;
+    latest.delete(check);
+    check.textContent = "Checking...";
+    checked = null;
+    return true;
+  };
+  const recheck = () => {
+    checked = letter.value;
+    fill(check, letter.dataset.check, { method: "POST", body: new URLSearchParams({ letter: checked }) });
+  };
+  letter.addEventListener("input", withdraw);
+  afterTyping(letter, recheck);
+  window.addEventListener("pageshow", () => withdraw() && recheck());
 }
 
 for (const field of document.querySelectorAll("[data-preview]")) {
