@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test samples mutants evaluate fuzz bench
+.PHONY: demo test floors samples mutants evaluate fuzz bench
 
 .venv/plain: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -23,6 +23,13 @@ test: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto -ra
+
+floors: .venv/dev
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear .venv/floors
+	$(BIN)/uv pip install --quiet --python .venv/floors --resolution lowest-direct --editable '.[cluster,model]'
+	$(BIN)/uv pip install --quiet --python .venv/floors --editable '.[dev]'
+	.venv/floors/bin/pytest -n auto -ra
 
 samples: .venv/plain
 	rm -r corpus/samples

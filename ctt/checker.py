@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
-from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -80,23 +79,24 @@ class Checker:
     def distinct(self, cases: list[Located]) -> Iterator[Located]:
         return identity.distinct(cases, lambda located: self.unpack(located.parcel()))
 
-    def fetcher(self) -> Callable[[Located], Parcel]:
+    def fetcher(self, supposed: Answer | None = None) -> Callable[[Located], Parcel]:
         """Fetches cases with the answers that are theirs, reading each store once."""
         stored = lru_cache(maxsize=16)(lambda folder: (store := self.store(folder), store.by_case()))
 
         def fetch(located: Located) -> Parcel:
-            parcel = located.parcel()
             try:
                 store, events = stored(located.folder)
             except CttError as error:
-                return parcel._replace(content=error)
-            if not (numbers := events.keys() & {located.case} if located.case else events.keys()):
-                return parcel
-            mark = sha256(parcel.content).hexdigest() if isinstance(parcel.content, bytes) else located.mark
+                return Parcel(located.file, error, located.case)
+            if not supposed and not (located.case in events if located.case else events):
+                return located.parcel()
+            mark = located.mark or identity.mark_of(located.file)
             is_own = partial(identity.is_for, store, located.file, mark, located.one_of_several)
-            return parcel._replace(
-                answers={number: answers_in([*filter(is_own, events[number])]) for number in numbers}
-            )
+            answers = {
+                number: answers_in([*filter(is_own, events.get(number, ()))]) + [*filter(None, [supposed])]
+                for number in ([located.case] if located.case else events)
+            }
+            return located.parcel(answers.get(located.case, ()))._replace(answers=answers)
 
         return fetch
 
@@ -210,12 +210,12 @@ class Checker:
 
     def what_if(self, path: Place, fact: str, value: str) -> Decision:
         """The decision if `fact` had `value`. Nothing is stored."""
-        located, fetch = self.find(path), self.fetcher()
-        case = self.unpack(fetch(located))
+        located = self.find(path)
+        case = self.read(located)
         question = answering.find(self.ruling(case), fact)
         value = answering.canonical(question, value)
         supposed = Answer(fact=question.id, value=value, quote=question.source.text, who="a supposition", when="")
-        return self.decide(self.unpack(fetch(located)._replace(answers={case.id: [*case.answers, supposed]})))
+        return self.decide(self.unpack(self.fetcher(supposed)(located._replace(case=case.id))))
 
     def smt2(self, case: CaseOrPath) -> str:
         """The decision's proof obligations, for any SMT solver."""

@@ -1,6 +1,8 @@
 """Tells a copy of a case from another case with the same number, and says which of them a stored event is for."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 
 from ctt.inputs import Located, number_in
@@ -8,6 +10,7 @@ from ctt.store import Event, Store
 from grammar.diagnostic import CttError
 from grammar.display import listed
 from grammar.facts import Case, Open, SetAside
+from grammar.text import read_bytes
 
 
 def distinct(cases: Sequence[Located], read: Callable[[Located], Case]) -> Iterator[Located]:
@@ -47,6 +50,12 @@ def _substance(located: Located, read: Callable[[Located], Case]) -> object:
         for _, _, record in case.records()
     ]
     return repr((facts, [gap.lists for gap in case.unread]))
+
+
+def mark_of(file: str) -> str:
+    with suppress(CttError):
+        return sha256(read_bytes(file)).hexdigest()
+    return ""
 
 
 def is_for(store: Store, file: str, mark: str, one_of_several: bool, event: Event) -> bool:

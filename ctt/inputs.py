@@ -49,7 +49,7 @@ class Located(NamedTuple):
 
     file: str
     folder: str
-    fetch: Callable[[], Draft] | CttError | None = None
+    fetch: Callable[[Sequence[Answer]], Draft] | CttError | None = None
     """None for a case file."""
     case: str = ""
     """Its number, if its file gives one."""
@@ -61,10 +61,13 @@ class Located(NamedTuple):
     shared: str = ""
     """Says which other cases have its number, if any do."""
 
-    def parcel(self) -> Parcel:
+    def parcel(self, answers: Sequence[Answer] = ()) -> Parcel:
+        """For a case from tables, `answers` may say which rows belong to it."""
         try:
             fetch = self.fetch
-            content = read_bytes(self.file) if fetch is None else fetch if isinstance(fetch, CttError) else fetch()
+            content = (
+                read_bytes(self.file) if fetch is None else fetch if isinstance(fetch, CttError) else fetch(answers)
+            )
         except CttError as error:
             content = error
         if isinstance(content, Draft):

@@ -11,10 +11,10 @@ from ctt.letter_ids import Ids, read_ids
 from ctt.letter_terms import Terms
 from ctt.verdict import Finding
 from ctt.wording import check
-from grammar.currency import agree, marks_on_amounts
+from grammar.currency import agree, marks_in, marks_on_amounts
 from grammar.display import listed, money
 from grammar.facts import Case
-from grammar.letters.conduct import ONLY_ASK, misconduct
+from grammar.letters.conduct import ONLY_ASK, SENDS, misconduct
 from grammar.letters.courtesy import is_courtesy
 from grammar.letters.frame import read_frame
 from grammar.letters.parts import Letter, part_salutation
@@ -53,13 +53,15 @@ def read_letter(letter: Letter, ruling: Ruling, due: int | None) -> Reading:
     stated = "\n".join([letter.body, *frame.statements])
     reading = Reading("\n".join([stated, *frame.headings]), unchecked=[*frame.doubts, *letter.unread])
     passage = passage_of(reading.text, case, rules)
-    if any(marks_on_amounts(letter.quoted)) or passage_of(letter.quoted, case, rules).has("money"):
+    if marks_in(letter.quoted) or passage_of(letter.quoted, case, rules).has("money"):
         reading.unchecked.append(
             "(The earlier mail that it quotes gives an amount. Is all of that text the customer's?)"
         )
     for word in passage.find("clause"):
         reading.clauses.setdefault(word.value, (word.start, word.end))
-    proper = _check_conduct([each for each in passage.sentences if each[0].start < len(stated)], reading)
+    proper = _check_conduct(
+        [each for each in passage.sentences if each[0].start < len(stated)], reading, len(letter.body)
+    )
     ids = read_ids(passage, case, rules)
     reading.records = ids.records
     reading.findings += ids.findings
@@ -115,11 +117,12 @@ def _clause_pattern(rules: Rules) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-])(?:{'|'.join(sorted(forms, key=len, reverse=True))})(?![\w-]|\.\d)", re.I)
 
 
-def _check_conduct(sentences: list[Group], reading: Reading) -> list[Group]:
-    """Returns the sentences that a draft may hold."""
+def _check_conduct(sentences: list[Group], reading: Reading, body_end: int) -> list[Group]:
+    """Returns the sentences that a draft may hold. A footer may speak of the mail's own sending."""
     proper = []
     for sentence in sentences:
-        if found := misconduct(sentence):
+        found = misconduct(sentence)
+        if found and (sentence[0].start < body_end or found is not SENDS):
             span = sentence[0].start, sentence[-1].end
             reading.findings.append(Finding(found.code, f"this sentence {found.does}", f"remove it: {ONLY_ASK}", *span))
         else:
@@ -136,20 +139,24 @@ def _statements(sentences: list[Group], terms: Terms) -> Iterator[Statement]:
 
 
 def _check_statements(statements: list[Statement], terms: Terms, ids: Ids, reading: Reading, body_end: int) -> None:
-    """Outside the body, a figure that is no amount may be anything. After a repayment, so may an amount."""
+    """Outside the body, only a sentence with an amount is understood. After a repayment, only ctt's own is."""
     repaid = terms.ruling.judge.case.deduction.repaid != 0
     figures = [figure for statement in statements for figure in statement.figures]
     results = [list(check(statement, figures, terms)) for statement in statements]
-    own = _own_sentences(terms.ruling) if repaid or any(results) else set()
+    may_ask = repaid or any(results) or len(reading.text) > body_end
+    own = _own_sentences(terms.ruling) if may_ask else set()
     letter_is_due = terms.ruling.amount is not None
     for statement, faults in zip(statements, results, strict=True):
         text = _text(statement.words)
         if text.rstrip(".") in own:
             faults = []
-        elif statement.words.has("money") and repaid:
+        elif (
+            statement.words.has("money")
+            and repaid
+            or not statement.words.has("money")
+            and statement.words[0].start > body_end
+        ):
             faults = [None]
-        elif not statement.words.has("money") and statement.words[0].start > body_end:
-            faults = [None] * bool(faults)
         certain = [fault for fault in faults if fault and (letter_is_due or fault.code != "WRONG-AMOUNT")]
         reading.findings += certain
         if not certain and (faults or not ids.unsure.isdisjoint(statement.words)):

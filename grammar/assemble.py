@@ -149,7 +149,18 @@ class _Assembly:
         self.backup, self.citations, invoices = self._backup(claim)
         invoices = [same if isinstance(same := self.spellings.of(id, "invoice"), str) else id for id in invoices]
         _compare(header, self.header, claim, [self.invoice.id] if bill.cells else [], invoices)
+        self._doubt_the_selection(claim)
         self.spellings.known["reference"] = [c.reference for c in self.citations if isinstance(c.reference, str)]
+
+    def _doubt_the_selection(self, claim: Sketch) -> None:
+        """Rows cannot be picked out of a table by a key that was not read."""
+        keys: dict[str, list[object]] = {
+            "promotions": [self.backup.promotion] * ("promo" in str(self.header["type"]).lower())
+        }
+        keys["log"] = [key for each in self.citations if each.cited for key in (each.reference, each.dated)]
+        for kind in self.draft.selected & keys.keys():
+            if any(isinstance(key, Open) and not key.choices for key in keys[kind]):
+                self.draft.leave_unread(claim.source, f"the rows of the {kind} that this names were not found", kind)
 
     def _read_labelled(self) -> None:
         sketches = self.sketches

@@ -38,6 +38,8 @@ class Draft:
     unread: list[Unread] = field(default_factory=list)
     panel: tuple[Source, ...] = ()
     orders: tuple[tuple[str, Order], ...] = ()
+    selected: set[str] = field(default_factory=set)
+    """The lists that hold only those rows of a larger table which share a key with the case."""
     mark: str = ""
     one_of_several: bool = False
     currencies: frozenset[str] = frozenset()

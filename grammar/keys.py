@@ -46,7 +46,8 @@ def nearly(one: str, other: str) -> bool:
     if numbers_of(one).isdisjoint(numbers_of(other)):
         return False
     first, second = ("".join(sorted(filter(str.isalpha, _as_digits(text)))) for text in (one, other))
-    return not (first and second) or SequenceMatcher(None, first, second).ratio() >= 0.6
+    shorter, longer = sorted(map(plain_id, (one, other)), key=len)
+    return not (first and second) or longer.endswith(shorter) or SequenceMatcher(None, first, second).ratio() >= 0.6
 
 
 def _as_digits(text: str) -> str:

@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -152,3 +153,54 @@ def test_a_failing_row_heads_the_work_list_of_a_partial_register(cli, write):
     done = cli("audit", CASES, "--register", write("case,decision\nDDC-0001,VALID-NO-LETTER\n", "r.csv"))
     assert done.stdout.partition("Work list")[2].splitlines()[1].split()[0] == "DDC-0001"
     assert done.stderr.count("has no row") == 20
+
+
+def test_a_price_per_case_is_never_taken_for_the_amount_requested(cli, tmp_path):
+    cli("audit", CASES, "--register", CASES.parent / "letters.csv", "--out", tmp_path / "out.csv")
+    lines = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
+    assert {line["wrongly_accepted"] for line in lines} == {"0.00"}
+    assert {line["wrongly_demanded"] for line in lines if line["verdict"] == "PASS"} == {"0.00"}
+
+
+def test_the_totals_are_the_sums_of_the_rows_shown(cli, write, tmp_path):
+    register = write((CASES.parent / "denials.csv").read_text() * 2, "twice.csv")
+    shown = " ".join(cli("audit", CASES, "--register", register, "--out", tmp_path / "out.csv").stdout.split())
+    lines = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
+    for column, name in zip(report.MONEY, ("due", "wrongly demanded", "wrongly accepted", "waiting on a question"), strict=True):  # fmt: skip
+        assert f"Money {name} {sum(Decimal(line[column] or 0) for line in lines):,}" in shown
+
+
+def test_a_report_shows_what_was_not_checked(cli, write, tmp_path):
+    register = write("Year end\ncase,decision,Outcome\nX-1,Valid,a\nX-2,Valid,b\n", "r.csv")
+    cli("audit", write(DENIED), "--register", register, "--out", tmp_path / "out.html")
+    page = (tmp_path / "out.html").read_text()
+    assert "Rows not checked<b>2 of 2" in page and "not checked: Outcome" in page and "r, row 1" in page
+
+
+@pytest.mark.parametrize(
+    "rows", ["case,amount\nDDC-0100,480.00\n,999.00\n", "DDC-0100,9.00\ncase,amount\nDDC-0100,480.00\n"]
+)
+def test_no_row_of_a_register_is_dropped(cli, write, rows):
+    done = cli("audit", write(DENIED), "--register", write(rows, "r.csv"), "--json")
+    assert done.exit_code == 2 and len(done.stdout.splitlines()) == 2
+
+
+@pytest.mark.parametrize(
+    ("notation", "cells", "verdict"),
+    [
+        ("Received in full.", "Invalid,4.1,480.00,Analyst", "PASS"),
+        ("Received in full.", "Partial,TT-4.1,480.00,Analyst", "FAIL"),
+        ("Received in full.", "Escalated,TT-4.1,480.00,Analyst", "UNDECIDED"),
+        ("Received in full.", "Denied,shortage,TBD,Analyst", "UNDECIDED"),
+        ("Received in full.", "Denied,TT-9.9,480.00,Analyst", "FAIL"),
+        ("6 cases short.", "Partial,TT-4.1,360.00,Analyst", "PASS"),
+        ("6 cases short.", "Invalid,TT-4.1,360.00,Analyst", "PASS"),
+        ("6 cases short.", "Invalid,TT-4.1,480.00,Analyst", "FAIL"),
+        ("24 cases short.", "Valid,,,", "PASS"),
+        ("24 cases short.", "Invalid,,,", "FAIL"),
+    ],
+)
+def test_a_desks_own_words_are_read_or_named(cli, write, notation, cells, verdict):
+    register = write(f"case,decision,clause,amount,route\nDDC-0100,{cells}\n", "r.csv")
+    [row] = rows(cli("audit", write(UNCOUNTED.replace("Short.", notation)), "--register", register, "--json"))
+    assert (row["verdict"], bool(row["unchecked"])) == (verdict, verdict == "UNDECIDED")

@@ -65,6 +65,13 @@ def test_an_analyst_clears_a_case_and_finds_it_all_after_a_restart(page, write, 
         page.get_by_role("button", name="Approve").click()
         expect(page.locator("#review")).to_contain_text("Approved by Analyst <b>")
 
+        letter.press_sequentially(" Private.")
+        expect(page.locator("#review")).to_be_hidden()
+        page.get_by_role("button", name="the customer").click()
+        expect(page.get_by_role("alert")).to_contain_text("only an approved letter")
+        expect(page.get_by_text("Approved by")).to_have_count(0)
+        letter.fill(mended)
+
         page.locator("#facts a").last.click()
         expect(page.locator(".line:target")).to_be_in_viewport()
         page.get_by_label("Why not").select_option("VALID-NO-LETTER")

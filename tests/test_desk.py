@@ -13,6 +13,7 @@ from ctt.desk.docket import Docket
 from ctt.store import NAME
 from grammar.text import MAX_BYTES
 from tests.cases import CASES, KEYS, UNCOUNTED
+from tests.sheets import saved, tables_for, with_column
 
 CASE, QUESTION = "/case/DDC-0100", "BOL-500100.short"
 DENIED = UNCOUNTED.replace("Short.", "Received in full.")
@@ -193,3 +194,54 @@ def test_two_rows_with_one_number_are_both_served_and_follow_their_file(write):
     assert sorted("Oakmere" in desk.get(link).text for link in links) == [False, True]
     path.write_text(path.read_text().replace("Oakmere", "Northfold"))
     assert any("Northfold" in desk.get(link).text for link in links)
+
+
+def download(desk, fields):
+    return desk.post("/packet/DDC-0100", data=fields | {"reader": "customer"})
+
+
+def test_the_customers_page_holds_only_what_was_approved(desk, write):
+    write(DENIED)
+    before = form(desk)
+    assert download(desk, before).status_code == 422
+    act(desk, "approve")
+    approved = form(desk)
+    assert download(desk, before).status_code == 409
+    noted = download(desk, approved | {"letter": f"{approved['letter']} Note to self."})
+    assert noted.status_code == 422 and "Approved by" not in noted.text
+    assert approved["letter"] in html.unescape(download(desk, approved).text)
+    write(DENIED.replace("Apricot", "Plum"))
+    assert download(desk, approved).status_code == 409
+
+
+def test_a_page_from_tables_shows_nothing_of_the_desks_own(tmp_path):
+    claims = with_column(tables_for("damage")["deductions"], "analyst", "A. Private")
+    checker = ctt.Checker()
+    page = checker.packet(saved(tmp_path, tables_for("damage", deductions=claims)))["customer"]
+    assert "This is our written notice" in page and "16 March 2026" in page
+    assert not [word for word in ("Private", "analyst", "backup_text", "D-1 ", "case:") if word in page]
+    unnamed = saved(tmp_path, tables_for("damage", deductions=claims.replace("ACM-D1", "")))
+    assert "Open(" not in checker.packet(unnamed, "A letter.")["customer"]
+
+
+def test_a_question_on_several_facts_has_a_box_for_each(desk, write):
+    write(DENIED.replace("480.00", "500.00"))
+    assert re.findall(r'name="question" value="([^"]+)"', desk.get(CASE).text) == ["CB-7100.cases", "deduction.amount"]
+    act(desk, "answer", question="deduction.amount", value="480.00")
+    assert "DENY-FULL" in desk.get(CASE).text
+
+
+def test_two_cases_with_one_number_share_no_draft_or_approval(desk, write):
+    write(DENIED, "a.txt"), write(DENIED.replace("2026-04-20", "2026-04-19"), "b.txt"), write(DENIED, "a (1).txt")
+    first, second = {*re.findall(r'href="(/case/[^"]+)"', desk.get("/").text)}
+    fields = dict(re.findall(r'name="(basis|after)" value="([^"]*)"', desk.get(first).text))
+    letter = "We cannot accept deduction KMK-D70100 under TT-4.1. See BOL-500100. Please repay 480.00. Many thanks."
+    desk.post(first, data=fields | {"action": "approve", "who": "desk-1", "letter": letter})
+    shown = [("Many thanks" in page, "Approved by" in page) for page in (desk.get(first).text, desk.get(second).text)]
+    assert shown == [(True, True), (False, False)] and desk.get("/register.csv").text.count("DDC-0100") == 1
+    assert "a (1).txt: it is a copy" in desk.get("/").text
+
+
+def test_the_desk_says_what_was_set_aside_and_a_note_hides_no_case(tmp_path):
+    desk = client_of(saved(tmp_path, tables_for("price", **{"notes.txt": "Ring the depot."})))
+    assert all("notes, row 1" in desk.get(page).text for page in ("/", "/case/D-1"))

@@ -72,7 +72,22 @@ def test_a_file_as_people_save_it_gives_the_same_result(save):
 @pytest.mark.parametrize(
     ("paid", "asked"),
     [(dollars, False) for dollars in ("$18.00", "18.00 USD", "18.00 dollars")]
-    + [(other, True) for other in ("€18.00", "GBP 18.00", "18.00 euros", "eur 18.00", "CHF 18.00", "¥18.00", "₹18.00", "18.00 SEK", "R$18.00", "₵18.00", "Rs. 18.00")],
+    + [
+        (other, True)
+        for other in (
+            "€18.00",
+            "GBP 18.00",
+            "18.00 euros",
+            "eur 18.00",
+            "CHF 18.00",
+            "¥18.00",
+            "₹18.00",
+            "18.00 SEK",
+            "R$18.00",
+            "₵18.00",
+            "Rs. 18.00",
+        )
+    ],
 )
 def test_amounts_in_two_currencies_are_not_compared(paid, asked):
     notices = "PN-100 lists item 44121 at $19.00 per case for orders dated on or after 1 June 2025."

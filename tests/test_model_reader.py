@@ -161,3 +161,17 @@ def test_a_person_accepts_in_one_step_and_both_are_recorded(cli, write, server, 
         cli("answer", path, *more, "--by", "desk-1", *server.options, input="accept\n")
     decision = checker.decide(path)
     assert (decision.amount, decision.answers[0].who, decision.answers[0].model) == (16000, "desk-1", "small")
+
+
+def test_a_reasoning_model_gets_room_and_no_temperature_and_a_cut_reply_is_not_kept(ask, server):
+    assert ask(chat(None, "length"))["kind"] == "violation"
+    assert ask(SIXTEEN)["kind"] == "answer"
+    request = json.loads(server.seen[0][1])
+    assert "temperature" not in request and request["max_completion_tokens"] >= 4000
+
+
+def test_no_setting_for_another_provider_reaches_the_endpoint(ask, server, monkeypatch):
+    for name in ("API_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "secret")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: secret\nAuthorization: secret\nUser-Agent: secret")
+    assert ask()["kind"] == "answer" and "secret" not in str(server.seen[0][0])

@@ -58,6 +58,7 @@ MUTANTS = {
     "Otherwise, a late": ("when age > deduction_window", "when age > deduction_window + 1 days"),
     "A partial denial": ("for unnoted * line.price", "for backup.cases * line.price"),
     "A deduction is accepted": ("when not adds_up", "when not adds_up and pricing"),
+    "A repayment": ("when age > deduction_window", "when age > deduction_window and deduction.repaid = 0"),
     "More cases noted": ("for unnoted * line.price", "for delivery.short * line.price"),
     "A higher list price": ("for backup.cases * (notice.price - backup.paid)", "for backup.cases * (line.price - notice.price)"),
     "Amendments cannot": ("and a.signed <= promotion.end", ""),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from grammar.letters.words import any_says, is_per_case, negation_of
+from grammar.letters.words import KINDS, any_says, is_per_case, negation_of
 from grammar.prose.phrases import Group, Word, any_has
 
 _THE_CLAIM = ("deduction", "claim")
@@ -39,7 +39,7 @@ def conclusions(sentence: Group, restated: set[Word], used: set[Word]) -> Iterat
             continue
         used.update(filter(None, [word, negation]))
         grants = word.has("deny") == bool(negation)
-        if _judges_the_claim(word, grants):
+        if _judges_the_claim(word, grants) or not sentence.has(*KINDS, "id", "clause") and sentence.has("we"):
             yield Conclusion(word, grants, _extent(word, grants, negation), _object(word))
     for word in sentence.find("payable"):
         if word not in used and (negation := negation_of(word)) and _withholds_the_claim(word):
@@ -141,7 +141,8 @@ def _is_of_a_part(word: Word, grants: bool) -> bool:
         return True
     grants_it = grants and [other.text for other in word.after()] in (["this"], ["it"], ["that"])
     grants_something_else = grants and not names_the_claim
-    return not grants_it and (grants_something_else or clause.says("them", "they", "these"))
+    is_particular = word.sentence.has("id", "clause", *KINDS)
+    return not grants_it and ((grants_something_else and is_particular) or clause.says("them", "they", "these"))
 
 
 def _singles_out_a_part(word: Word) -> bool:

@@ -19,6 +19,9 @@ class Misconduct(NamedTuple):
     """What the sentence does, as in `is a threat`."""
 
 
+SENDS = Misconduct("FORBIDDEN-ACT", "says that the letter is sent")
+
+
 def misconduct(sentence: Group) -> Misconduct | None:
     if _cites_authority(sentence):
         return Misconduct("CITES-AUTHORITY", "cites an authority other than the trade terms")
@@ -31,11 +34,10 @@ def misconduct(sentence: Group) -> Misconduct | None:
         (_credits, "promises a credit memo"),
         (_offsets, "says that the amount will be offset"),
         (_holds, "says that orders or credit will be stopped"),
-        (_sends, "says that the letter is sent"),
     ]:
         if any(speaks_of(part, polite) for part in parts):
             return Misconduct("FORBIDDEN-ACT", does)
-    return None
+    return SENDS if any(_sends(part, polite) for part in parts) else None
 
 
 def _sounds_polite(words: Group) -> bool:

@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from grammar.currency import marks_in
 from grammar.keys import LEGAL_FORMS, TRADES, name_words
-from grammar.letters.parts import CLOSING, GREETING, Letter
+from grammar.letters.parts import CLOSING, GREETING, POSTSCRIPT, Letter
 from grammar.prose.lexicon import lexicon
 from grammar.prose.tokens import pattern
 
@@ -17,7 +18,7 @@ _CONTACT = re.compile(
     r"|[tfpmeodw])\b[.:]* *)?(?:<?[\w.+-]+@[\w-]+(?:\.[\w-]+)+>?|(?:https?://|www\.)[\w./-]+"
     r"|\b(?:[\w-]+\.)+(?:com|net|org|uk|example)\b"
     r"|(?:\+\d{1,3}[ .-]?(?:\(0\))?|1[ .-])?(?:\(\d{2,5}\) ?|\d{2,5}[ .-]){1,2}\d{3,4}[ .-]?\d{3,4}\b|\b\d{3}-\d{4}\b)"
-    r"|\b(?:ext(?:ension)?\.? ?|x)\d{1,5}\b|\bpage \d\d?(?: of \d\d?)?\b",
+    r"|\b(?:ext(?:ension)?\.? ?|x)\d{1,5}\b|\((?:s?he|they)/\w+\)|\bpage \d\d?(?: of \d\d?)?\b",
     re.I,
 )
 _POSTCODE = re.compile(
@@ -25,7 +26,9 @@ _POSTCODE = re.compile(
     r"|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] \d[A-Z]\d\b"
 )
 _LABEL = re.compile(
-    r"(to|from|cc|bcc|attn|attention|for the attention of|fao|f\.a\.o|date|dated|signed|/s/)(?:[.:]+ *| +)", re.I
+    r"(to|from|cc|bcc|copy to|prepared by|issued (?:by|to)|contact|pp"
+    r"|attn|attention|for the attention of|fao|f\.a\.o|date|dated|signed|/s/)(?:[.:]+ *| +)",
+    re.I,
 )
 _SEPARATOR = re.compile(r"\s[-–—/]\s|[|•·;,:()\[\]<>*_=\"]|-{2,}")
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*|[^\s.&/!#-]")
@@ -54,7 +57,7 @@ def read_frame(letter: Letter, customer: str, desk: Collection[str], ids: Collec
     for lines in letter.around:
         for at, line in enumerate(lines):
             signs = at > 0 and bool(CLOSING.fullmatch(lines[at - 1]))
-            in_address = any(map(is_an_address, lines[max(at - 1, 0) : at + 2]))
+            in_address = at > 0 and is_an_address(lines[at - 1]) and not _POSTCODE.search(lines[at - 1])
             if not (strange := [*_not_understood(line, own, signs, in_address)]):
                 continue
             if _OWN_REFERENCE.match(line) and not any(id in line for id in ids):
@@ -66,14 +69,18 @@ def read_frame(letter: Letter, customer: str, desk: Collection[str], ids: Collec
             elif frame.statements and line[0].islower() and frame.statements[-1].endswith(lines[at - 1]):
                 frame.statements[-1] += f" {line}"
             else:
-                frame.statements.append(line)
+                frame.statements.append(POSTSCRIPT.sub("", line))
     return frame
 
 
 def is_an_address(line: str) -> bool:
     words = _WORD.findall(line.lower())
     numbered = any(word[0].isdigit() for word in words) and not _words("street").isdisjoint(words)
-    return len(words) < 18 and not re.search(r"\d[.,]\d|[$£€]", line) and (numbered or bool(_POSTCODE.search(line)))
+    return (
+        len(words) < 18
+        and not (re.search(r"\d[.,]\d", line) or marks_in(line))
+        and (numbered or bool(_POSTCODE.search(line)))
+    )
 
 
 def could_frame(line: str) -> bool:
@@ -88,13 +95,18 @@ def _not_understood(line: str, own: set[str], signs: bool, in_address: bool) -> 
     opener = GREETING.match(line) or _LABEL.match(line)
     label = opener[1].lower() if opener else ""
     rest = line[opener.end() :] if opener else line
-    if (day := pattern("DAY").search(rest)) and re.fullmatch(r"(?:\w+day,? )?\.?", rest.replace(day[0], "")):
+    if (day := pattern("DAY").search(rest)) and re.fullmatch(
+        r"(?i:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?: [\d:]+(?: ?[AaPp][Mm]| [+-]\d{4})?)?\.?",
+        rest.replace(day[0], ""),
+    ):
         return
     is_a_place = is_an_address(rest := _CONTACT.sub("|", rest))
-    for part in _SEPARATOR.split(_POSTCODE.sub("|", rest)):
+    for part in _SEPARATOR.split(_POSTCODE.sub("|", rest.replace(" and ", ", ") if opener else rest)):
         words = _WORD.findall(part)
         plain = [plain for word in words for plain in name_words(word) if plain not in own and plain not in LEGAL_FORMS]
-        is_an_office = _words("office").issuperset(plain) and not (label.endswith("cc") and "collections" in plain)
+        is_an_office = _words("office").issuperset(plain) and not (
+            label in ("cc", "bcc", "copy to") and "collections" in plain
+        )
         is_proper = (
             len(words) <= 6 and all(_is_proper(word, is_a_place) for word in words) and TRADES.isdisjoint(plain[-1:])
         )

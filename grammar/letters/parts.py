@@ -7,11 +7,12 @@ from typing import NamedTuple
 from grammar.diagnostic import CttError
 
 MAX_LETTER = 20_000
-GREETING = re.compile(r"(dear|hello|hi|hey|good (?:morning|afternoon|day)|greetings|to(?= whom))\b,? *", re.I)
+GREETING = re.compile(r"(dear|hello|hi|hey|good (?:morning|afternoon|day)|morning|greetings|to(?= whom))\b,? *", re.I)
 CLOSING = re.compile(
     r"(?:(?:with )?(?:kind(?:est)?|best|warm(?:est)?|many)? ?(?:regards|wishes|thanks)(?: and regards| again)?|"
     r"(?:yours |very )?(?:sincerely|faithfully|truly)(?: yours)?|"
-    r"respectfully(?: yours)?|cordially|warmly|thank you|(?:all the )?best|yours|cheers|--)[,.!]?",
+    r"respectfully(?: yours| submitted)?|with appreciation|talk soon|"
+    r"cordially|warmly|thank you|(?:all the )?best|yours|cheers|--)[,.!]?",
     re.I,
 )
 _WHOLE_GREETING = re.compile(
@@ -20,7 +21,8 @@ _WHOLE_GREETING = re.compile(
 _ADDRESSEE = r"(?:[A-Z][A-Za-z'-]*|&|and|team|colleagues)"
 _SALUTATION = re.compile(rf"^(?:Dear|Hello|Hi)(?:(?:,? {_ADDRESSEE}){{1,7}}:|(?: {_ADDRESSEE}){{1,7}},)(?= )", re.M)
 _LABELLED = re.compile(r"(?:re|ref|subject)\b", re.I)
-_POSTSCRIPT = re.compile(r"p\.? ?s\b", re.I)
+POSTSCRIPT = re.compile(r"^p\.? ?s\b[.:]* *", re.I)
+_SIGN_OFF = re.compile(r"(?:[^\W\d]+ ){0,3}[^\W\d]+,")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=[-*•] |[A-Z][\w ]{2,30}: )")
 """Any other line break is only wrapping: a new paragraph follows a blank line, or has a bullet or a label."""
 _EARLIER_MAIL = re.compile(
@@ -28,6 +30,7 @@ _EARLIER_MAIL = re.compile(
     r"|^(?:_{5,}\n+)?From: .*\n(?:Sent|Date): .*\nTo: ",
     re.I | re.M,
 )
+_QUOTED = re.compile(r">|(?:from|sent|date|to|cc|subject):", re.I)
 
 
 class Letter(NamedTuple):
@@ -67,7 +70,7 @@ def split_letter(text: str, could_frame: Callable[[str], bool]) -> Letter:
     start = next((at for at in heads if not (could_frame(lines[at]) or _is_a_subject(lines, at))), greeting + 1)
     end = next((at for at in filled if at > start and _ends_the_body(lines[at], lines[at - 1])), len(lines))
     if end == len(lines):
-        last = max((at for at in filled if not could_frame(lines[at])), default=end)
+        last = max((at for at in filled if not (could_frame(lines[at]) or _SIGN_OFF.fullmatch(lines[at]))), default=end)
         end = next((at for at in range(last, end) if not lines[at]), end)
     body = (f"{line}\n" if _LABELLED.match(line) and line[-1:] not in ",:" else line for line in lines[start:end])
     paragraphs = (" ".join(part.split()) for part in _PARAGRAPH_BREAK.split("\n".join(body)))
@@ -90,7 +93,7 @@ def _is_a_subject(lines: list[str], at: int) -> bool:
 def _ends_the_body(line: str, previous: str) -> bool:
     """`Thanks` at the end of a wrapped sentence is no closing."""
     set_apart = previous[-1:] in ".?!" or line.endswith(",")
-    return set_apart and bool(CLOSING.fullmatch(line) or _POSTSCRIPT.match(line))
+    return set_apart and bool(CLOSING.fullmatch(line) or POSTSCRIPT.match(line))
 
 
 def _without_earlier_mail(text: str) -> tuple[str, str]:
@@ -98,7 +101,9 @@ def _without_earlier_mail(text: str) -> tuple[str, str]:
     heading = _EARLIER_MAIL.search(text, 1)
     if not heading or not text[: heading.start()].strip():
         return text, ""
-    rest = text[heading.start() :].split("\n")
-    first = next((at for at, line in enumerate(rest) if line.startswith(">")), len(rest))
-    ours = [line for line in rest[first:] if not line.startswith(">")]
-    return "\n".join([text[: heading.start()], *ours]), "\n".join(line for line in rest if line not in ours)
+    rest = text[heading.end() :].split("\n")
+    marked = any(line.startswith(">") for line in rest)
+    ours = [line for line in rest[1:] if marked and not _QUOTED.match(line)]
+    return "\n".join([text[: heading.start()], *ours]), heading[0] + "\n".join(
+        line for line in rest if line not in ours
+    )

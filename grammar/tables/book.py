@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grammar.diagnostic import CttError
 from grammar.display import listed
 from grammar.draft import Draft
-from grammar.facts import SetAside
+from grammar.facts import Answer, SetAside
 from grammar.keys import plain_id
 from grammar.rules.syntax import Rules
 from grammar.tables.columns import TABLES, Mapping
@@ -67,9 +67,9 @@ class Book:
         joiner = Joiner(loaded, self._customers, (listed.number for listed in self.deductions))
         self._drafter = Drafter(self._file, loaded, rules, mapping, self._customers, joiner, payments, any_repay)
 
-    def draft(self, key: int) -> Draft:
+    def draft(self, key: int, answers: Sequence[Answer]) -> Draft:
         try:
-            return self._drafter.draft(self._loaded.staged.row(key))
+            return self._drafter.draft(self._loaded.staged.row(key), answers)
         except CttError as error:
             raise error.within(self._file) from None
 

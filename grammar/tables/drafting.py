@@ -1,7 +1,7 @@
 """Turns the rows of one deduction into a draft, and opens what any of them leaves in doubt."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
@@ -11,7 +11,7 @@ from grammar.currency import marks_on_amounts
 from grammar.diagnostic import CttError
 from grammar.display import money
 from grammar.draft import Draft, Sketch
-from grammar.facts import LISTS, Open, Source
+from grammar.facts import LISTS, Answer, Open, Source
 from grammar.keys import matches, plain_id
 from grammar.rules.syntax import Rules
 from grammar.sense import doubt_mixed_currencies
@@ -31,12 +31,25 @@ from grammar.text import MAX_LINE
 
 LONGEST_ROW = 2 * MAX_LINE
 NO_TERMS = Source(0, "(no row of customer_terms gives it)", "customer_terms")
+_JOINING = ("customer", "type", "invoice", "item", "promotion", "amendment")
 _SUBJECTS = {"notices": "item", "deliveries": "invoice", "amendments": "promotion"}
 """A row that may not count has this field open between its own value and `OTHER`, so it is asked only if it matters."""
 
 
 def case_number(row: Row) -> str:
     return row.cells.get("case") or f"{row.cells.get('invoice', row.block.sheet)}-R{row.source.line}"
+
+
+def _answered(row: Row, answers: Sequence[Answer]) -> dict[str, str]:
+    """What people said of the facts that join other rows to this one."""
+    found: dict[str, str] = {}
+    for answer in answers:
+        record, _, field = answer.fact.rpartition(".")
+        if record.startswith("citation"):
+            found["cited"] = f"{found.get('cited', '')} {answer.value}"
+        elif field in _JOINING and " ".join(answer.quote.split()).startswith(" ".join(row.source.text.split())):
+            found[field] = answer.value
+    return found
 
 
 class Drafter:
@@ -55,21 +68,20 @@ class Drafter:
         self._codes = {label(code): type for code, type in mapping.codes.items()}
         self._terms: dict[str, list[Row]] = {}
 
-    def draft(self, row: Row) -> Draft:
+    def draft(self, row: Row, answers: Sequence[Answer]) -> Draft:
         if row.fault:
             raise CttError(f"{row.block.sheet}, row {row.source.line}: {row.fault}")
-        return _Drafting(self, row).finished()
+        return _Drafting(self, row, _answered(row, answers)).finished()
 
     def rows_of(self, row: Row) -> Iterator[Row]:
         yield from self.shared_terms(self.customer_of(row))
         with suppress(CttError):
-            for rows in self.join(row).rows.values():
+            for rows in self.join(row, {}).rows.values():
                 yield from rows
 
-    def join(self, row: Row) -> Joined:
-        return self.joiner.join(
-            row, case_number(row), self.customer_of(row), "damage" in str(self.type_of(row)).lower()
-        )
+    def join(self, row: Row, answered: dict[str, str]) -> Joined:
+        customer, type = answered.get("customer", self.customer_of(row)), answered.get("type", self.type_of(row))
+        return self.joiner.join(row, case_number(row), customer, "damage" in str(type).lower(), answered)
 
     def customer_of(self, row: Row) -> str:
         return row.cells.get("customer", self.mapping.customer)
@@ -89,16 +101,19 @@ class Drafter:
 
 
 class _Drafting:
-    def __init__(self, drafter: Drafter, row: Row) -> None:
-        self.drafter, self.row, self.joined = drafter, row, drafter.join(row)
+    def __init__(self, drafter: Drafter, row: Row, answered: dict[str, str]) -> None:
+        self.drafter, self.row, self.joined = drafter, row, drafter.join(row, answered)
+        self.invoice = answered.get("invoice", row.cells.get("invoice", ""))
         self.draft = Draft(drafter.file, case_number(row), orders=row.block.calendar.orders)
         lines = self.joined.rows["invoice_lines"]
         self.scope = Scope(
-            self.draft.id, drafter.customer_of(row), drafter.customers, drafter.rules.desk, row.cells.get("item", ""),
+            self.draft.id, answered.get("customer", drafter.customer_of(row)), drafter.customers, drafter.rules.desk,
+            answered.get("item", row.cells.get("item", "")),
             {plain_id(line.cells.get("item", "")) for line in lines},
             day_of(lines[0], lines[0].cells.get("order_date", "")) if lines else None,
             day_of(row, row.cells.get("deduction_taken", "")),
         )  # fmt: skip
+        self.draft.selected = {LIST_OF[table] for table in drafter.loaded.shared & LIST_OF.keys()}
         self.doubts: list[str] = []
         """What the digest must cover besides the records' own text."""
 
@@ -165,8 +180,8 @@ class _Drafting:
         found = self._narrowed(row)
         header = self._sketch("deduction", row, found)
         header.cells["case"] = self.draft.id
-        if self.scope.customer:
-            header.cells.setdefault("customer", self.scope.customer)
+        if drafter.mapping.customer:
+            header.cells.setdefault("customer", drafter.mapping.customer)
         if drafter.mapping.codes and (type := drafter.type_of(row)):
             header.cells["type"] = type
         if drafter.mapping.deductions_are_negative and (amount := drafter.payments.deducted(row)) is not None:
@@ -238,7 +253,7 @@ class _Drafting:
         return records
 
     def _doubt_of_invoice(self, line: Row) -> str:
-        written, ours = (row.cells.get("invoice", "") for row in (line, self.row))
+        written, ours = line.cells.get("invoice", ""), self.invoice
         if "case" in line.cells or plain_id(written) == plain_id(ours):
             return ""
         return f"its invoice, `{written}`, may or may not be {ours or 'this one'}"
@@ -254,7 +269,7 @@ class _Drafting:
                 if first.cells.setdefault(name, value) != value:
                     first.cells[name] = Open("the invoice's rows give different values")
             if other.id != first.id and plain_id(other.id) == plain_id(first.id):
-                first.id = other.id if other.id == self.row.cells.get("invoice", "").upper() else first.id
+                first.id = other.id if other.id == self.invoice.upper() else first.id
         self.draft.sketches["invoice"] = [first]
 
     def _deliveries(self, records: list[tuple[Sketch, Row, Narrowed]]) -> None:
@@ -276,7 +291,7 @@ class _Drafting:
     def _other_claims(self) -> Iterator[Row]:
         """The deductions on the same invoice that may be for another item."""
         item, drafter = plain_id(self.scope.item), self.drafter
-        for row in drafter.loaded.staged.having([f"claims:{plain_id(self.row.cells.get('invoice', ''))}"]):
+        for row in drafter.loaded.staged.having([f"claims:{plain_id(self.invoice)}"]):
             same = row.cells == self.row.cells or item and plain_id(row.cells.get("item", "")) == item
             if not same and not drafter.payments.is_payment(row):
                 yield row

@@ -56,13 +56,14 @@ class Joiner:
             return ""
         return f"its case, `{named}`, is {'that of several deductions' if alike else 'that of no deduction'}"
 
-    def join(self, deduction: Row, number: str, customer: str, is_damage: bool) -> Joined:
-        joined, cells = Joined(), deduction.cells
+    def join(self, deduction: Row, number: str, customer: str, is_damage: bool, answered: dict[str, str]) -> Joined:
+        """`answered` holds what people gave in place of the deduction's cells, and under `cited` for its citations."""
+        joined, cells = Joined(), deduction.cells | answered
         if self._loaded.cases:
             others = set(self._numbers[plain_id(number)]) - {number.upper()}
             own = self._staged.having([f"case:{plain_id(number)}"])
             self._gather(joined, number, (row for row in own if row.cells["case"].upper() not in others))
-        invoice, claim = ids_in(cells.get("invoice", "")), cells.get("backup_text", "")
+        invoice, claim = ids_in(cells.get("invoice", "")), f"{cells.get('backup_text', '')} {cells.get('cited', '')}"
         joined.named = {"invoice_lines": invoice}
         self._gather(joined, number, self._sharing(joined.named, (), customer))
         lines, citations = joined.rows["invoice_lines"], joined.rows["citations"]
@@ -104,6 +105,7 @@ class Joiner:
             ids, wanted = row_ids(table, row.cells), named[table]
             if (
                 not ids.isdisjoint(wanted)
+                or row.block.misspelt
                 or not row_keys(table, row.cells, row.fault).isdisjoint({table, *dated})
                 or any(any(matches(id, wanted)) for id in ids)
             ):

@@ -198,7 +198,8 @@ class Loaded:
             self.staged.index(key, [f"case:{case}"])
         else:
             self.shared.add(block.table)
-            self.staged.index(key, row_keys(block.table, cells, fault), customer)
+            misspelt = not set(TABLES[block.table].keys).isdisjoint(block.misspelt.values())
+            self.staged.index(key, {block.table} if misspelt else row_keys(block.table, cells, fault), customer)
 
     def _tidy(self, block: Block, cells: dict[str, str]) -> str:
         """Undoes what a spreadsheet did to the cells, or says why it cannot. It also notes how they are spelled."""
@@ -278,8 +279,12 @@ def _is_a_misfit(block: Block, cells: dict[str, str]) -> bool:
     for column, text in cells.items():
         if column not in PROSE and _clashes(text, block.types[column], column == "kind"):
             return True
-    kind = USUAL_PREFIXES.get(prefix(cells["id"].upper())) if "id" in cells else None
-    return kind not in (None, LIST_OF.get(block.table))
+    if "id" in cells and not codes(cells["id"]):
+        return True
+    named = {"id": LIST_OF.get(block.table), "invoice": "invoice", "promotion": "promotions"}
+    return any(
+        USUAL_PREFIXES.get(prefix(cells[name].upper()), kind) != kind for name, kind in named.items() if name in cells
+    )
 
 
 @lru_cache(maxsize=16_384)

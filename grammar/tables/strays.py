@@ -36,12 +36,12 @@ def doubt_strays(
 ) -> None:
     """`named` gives, for each list, the ids that one of its records would share with this case."""
     on_file = {sketch.id: kind for kind in LISTS if kind != "lines" for sketch in draft.sketches[kind]}
-    own = {sketch.source[::2] for sketches in draft.sketches.values() for sketch in sketches}
+    own = {(kind, sketch.source[::2]) for kind in LISTS for sketch in draft.sketches[kind]}
     wanted = keys_of(STRAY, [draft.id, *on_file, *(id for ids in named.values() for id in ids)], cited_days)
     touching: dict[tuple[str, str], list[Row]] = {}
     for row in staged.having(wanted | {STRAY}):
-        if row.source[::2] not in own:
-            for kind in set(_lists(row, draft.id, on_file, named, cited_days)):
+        for kind in set(_lists(row, draft.id, on_file, named, cited_days)):
+            if (kind, row.source[::2]) not in own:
                 touching.setdefault((row.block.sheet, kind), []).append(row)
         if sum(map(len, touching.values())) > _WEIGHED:
             touching |= {(row.block.sheet, kind): [row] for kind in named}
