@@ -62,9 +62,11 @@ class Audited:
     def gap(self) -> int | None:
         """What was asked for, less what was due. None if the row does not tell, or the file."""
         expected, asked = self.verdict.expected, self.verdict.requested
-        if self.note or not self.row or self.verdict.verdict == "PASS":
+        if self.note not in ("", "duplicate") or not self.row or self.verdict.verdict == "PASS":
             return 0
-        if asked is None:
+        if self.note:
+            return None
+        if asked is None or self.recorded == VALID:
             asked = {DENY_FULL: self.deducted, VALID: 0}.get(self.recorded)
         return None if asked is None or not expected.decision else asked - (expected.amount or 0)
 

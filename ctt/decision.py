@@ -59,6 +59,7 @@ class Decision:
     repaid: int | None = None
     """None if it is not known."""
     set_aside: tuple[SetAside, ...] = ()
+    customer: str = ""
 
     @property
     def outstanding(self) -> int | None:
@@ -155,6 +156,7 @@ def decision_of(
         decision = Decision(case.id, case.file, policy.name, policy.hash, "undecided", ruling.readings)
         decision.questions, decision.possible = tuple(ruling.questions), tuple(ruling.possible() if possible else ())
     decision.flags, decision.answers, decision.set_aside = ruling.flags + case.flags, case.answers, case.set_aside
+    decision.customer = case.deduction.customer if isinstance(case.deduction.customer, str) else ""
     if not isinstance(case.deduction.repaid, Open):
         decision.repaid = case.deduction.repaid
     elif ruling.amount is not None:

@@ -14,6 +14,7 @@ from ctt.decision import Decision
 from ctt.folders import table_files
 from ctt.inputs import Located
 from grammar.diagnostic import CttError
+from grammar.keys import plain_name
 
 _PAGE = re.compile(r"(.+?)(?:~[0-9a-f]{8})?-(?:customer|reviewer|wanted)\.html")
 
@@ -106,10 +107,19 @@ class Packets:
 
     def write(self, decision: Decision, located: Located) -> None:
         name = file_name(decision.case)
-        for path in self._earlier.pop(name, ()):
+        owner = f"{_digest(plain_name(decision.customer))} {_digest(str(Path(located.file).resolve()))}"
+        earlier = self._earlier.get(name, [])
+        self._earlier[name] = others = [path for path in earlier if _is_anothers(path, owner)]
+        for path in {*earlier} - {*others}:
             path.unlink(missing_ok=True)
-        name += f"~{_digest(located.file + located.mark)}" * bool(located.shared)
+        name += f"~{_digest(located.file + located.mark)}" * bool(located.shared or others)
         for reader, page in (decision.pages or {}).items():
             self._folder.mkdir(parents=True, exist_ok=True)
             with replacing(self._folder / f"{name}-{reader}.html") as scratch:
-                scratch.write_text(page, encoding="utf-8", errors="replace")
+                scratch.write_text(f"{page}\n<!-- for {owner} -->\n", encoding="utf-8", errors="replace")
+
+
+def _is_anothers(page: Path, owner: str) -> bool:
+    """It has the same case number, but is for another customer and from another file."""
+    mark = re.search(rb"<!-- for (\w+ \w+) -->\s*$", page.read_bytes()[-80:])
+    return bool(mark and set(mark[1].decode().split()).isdisjoint(owner.split()))

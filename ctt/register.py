@@ -138,6 +138,9 @@ def claimed_entry(entry: Entry, rules: Rules, expected: Decision) -> Claimed:
         raise CttError(entry.fault or "it has nothing to check")
     claimed.past, fields = True, claimed.fields
     for name, text in [*fields.items()]:
+        if name == "decision" and not text:
+            claimed.unchecked.append(f"(The {name} is blank.)")
+            del fields[name]
         if name == "evidence" or spelled_as_policy(text) == NONE:
             continue
         if name == "amount_requested":

@@ -7,6 +7,7 @@ from typing import Any
 from ctt.checker import Checker
 from ctt.decision import Decision
 from ctt.store import Event
+from ctt.verdict import Verdict
 from grammar.diagnostic import CttError
 from grammar.facts import Case
 
@@ -37,6 +38,13 @@ def approved_text(review: Event) -> str:
     return str(json.loads(review.value)["letter_body"] or "")
 
 
+def checked(checker: Checker, case: Case, letter: str) -> Verdict:
+    """All of an approved text is printed, so none of it may be set aside as earlier mail."""
+    verdict = checker.verify(case, letter)
+    verdict.unchecked += (f"({aside.what} would be printed, and was not checked.)" for aside in verdict.set_aside)
+    return verdict
+
+
 def review_event(checker: Checker, case: Case, letter: str, confirmed: Collection[str], who: str) -> Event:
     """Raises unless the decision, and its letter if one is due, may be approved."""
     decision, unchecked = checker.decide(case), list[str]()
@@ -45,7 +53,7 @@ def review_event(checker: Checker, case: Case, letter: str, confirmed: Collectio
     if decision.decision is None or decision.questions:
         raise CttError("an undecided case cannot be approved", help="answer its questions first")
     if decision.outstanding:
-        verdict = checker.verify(case, letter)
+        verdict = checked(checker, case, letter)
         unchecked = verdict.unchecked
         if verdict.findings:
             raise CttError("a failing letter cannot be approved", help="mend each finding first")

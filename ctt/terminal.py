@@ -45,7 +45,8 @@ def result(decision: Decision) -> str:
 
 def headline(decision: Decision) -> str:
     repaid = f", with {money(decision.repaid)} repaid" if decision.repaid and decision.amount else ""
-    return f"{decision.case}  {result(decision)}{repaid}"
+    shared = any(code == "NUMBER-SHARED" for code, _ in decision.flags)
+    return f"{decision.case}  {result(decision)}{repaid}" + f" (in {decision.path})" * shared
 
 
 def outcome(possible: Possible) -> str:

@@ -26,6 +26,7 @@ LABELS = {
 }
 _WORDS_ONLY = ("customer", "type", "analyst", "gate")
 _FIGURE = re.compile(r"\d")
+_REPAID = re.compile(r"\b(?:repaid|recovered|refunded|paid back)\b", re.I)
 _OWN_LABEL = re.compile(r"[^\d:]+?(?::\s|\s\s|\t)\s*\S")
 _CLAUSE = r"(?:[a-z]{1,5}-\d[\d.]*:?\s+)?"
 _HEADER = re.compile(r"case\s+header\W*$", re.I | re.M)
@@ -70,7 +71,9 @@ def read_header(sections: dict[str, Section], file: str, rules: Rules) -> Draft:
     id = sketches["deduction"].cells.get("case")
     if not isinstance(id, str) or len(id.split()) != 1:
         span = Span(sketches["deduction"].source_of("case").line)
-        raise CttError("the header does not give one case number", span, "add a line such as `Case  DDC-0001`")
+        raise CttError(
+            "the header does not give one case number", span, "give one with a digit, as in `Case  DDC-0001`"
+        )
     draft = Draft(file, id)
     for line in unknown:
         draft.put_aside(f"line {line.line}", f"{rules.name} has no use for `{line.text[:60]}`")
@@ -95,6 +98,8 @@ def _read_labelled(section: Section, sketches: dict[str, Sketch], rules: Rules) 
             if matters or _takes_words(rules, kind, field, sketches[kind]):
                 above = sketches[kind], field
                 _fill(sketches[kind], field, value, line)
+        elif section.name == "HEADER" and _REPAID.search(text):
+            _fill(sketches["deduction"], "repaid", Open(f"line {line.line} speaks of a repayment", stated=True), line)
         elif matters:
             words = set(re.findall(r"\w+", text.lower()))
             touched = [

@@ -119,7 +119,7 @@ def asked_by(judge: Judge, index: int) -> tuple[list[Question], list[Fact]]:
     used = {fact_of(variable) for variable in variables([model.step(index).when.value])}
     facts = [fact for expr in row.about for fact in _facts(judge, expr)]
     facts = [fact for fact in facts if fact in used] or facts
-    text = text_of(say(judge, row.saying)) or "".join(p if isinstance(p, str) else "?" for p in row.saying[0].parts)
+    text = text_of(say(judge, row.saying) or say(judge, row.saying[:1], unknown="?"))
     if not facts:
         return [Question("deduction", "deduction", judge.case.deduction.source, text)], []
     each = tuple(question_on(judge, fact, _on_one_of_several(judge, fact)) for fact in facts) * (len(facts) > 1)

@@ -20,8 +20,10 @@ class Said(NamedTuple):
     optional: bool = False
 
 
-def say(judge: Judge, sentences: tuple[Sentence, ...], scope: Scope | None = None, evidence: str = "") -> list[Said]:
-    """The sentences that are certainly true. One with an open or missing value is left out."""
+def say(
+    judge: Judge, sentences: tuple[Sentence, ...], scope: Scope | None = None, evidence: str = "", unknown: str = ""
+) -> list[Said]:
+    """The sentences that are certainly true. One with an open or missing value is left out, or given `unknown`."""
     model = judge.model
 
     def terms() -> Iterator[Term]:
@@ -35,7 +37,7 @@ def say(judge: Judge, sentences: tuple[Sentence, ...], scope: Scope | None = Non
     values = iter(judge.values(model.bundle(key, terms)))
     said = []
     for sentence in sentences:
-        true, words = next(values) is True, []
+        true, words = next(values) is True or bool(unknown), []
         for part in sentence.parts:
             if isinstance(part, str):
                 words.append(part)
@@ -43,6 +45,9 @@ def say(judge: Judge, sentences: tuple[Sentence, ...], scope: Scope | None = Non
             value, has, sort = next(values), next(values), model.logic.sorts[part]
             if part.value == "evidence" and part.op == "field":
                 value = evidence or UNKNOWN
+            if unknown and (has is not True or value is UNKNOWN):
+                words.append(unknown)
+                continue
             true = true and has is True and value is not UNKNOWN
             if true:
                 words.append(spelled(decoded(value, sort), sort if isinstance(sort, Type) else Type.TEXT))

@@ -10,6 +10,8 @@ import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
+from openpyxl.comments import Comment
+from openpyxl.styles import Font
 
 from corpus.traps import case_text
 from ctt import Checker
@@ -43,6 +45,14 @@ ROWS = {
     "a like name with terms of its own": (*prices(NOTICES.replace("Acme Stores", "Acme North"), customer_terms=f"{TERMS}Acme North,1.00,9,9\n"), FULL),
     "a suffix that fits two customers": (*prices(NOTICES.replace("Acme Stores", "Acme Stores Co"), customer_terms=f"{TERMS}Acme Stores LLC,1.00,9,9\n"), ASK),
     "a doubtful row that cannot matter": (*prices(f"{NOTICES}Acme Strs,PN-0,44121,30.00,2020-01-01,no\n"), VALID),
+    "a status that is not plainly sound": (*second("Status", "Under review", "Under review"), ASK),
+    "a status that is": (*second("Status", "Issued", "Issued"), VALID),
+    "a column that says it was not signed": (*second("Signed by customer", "Yes", "No"), ASK),
+    "a note that says it was never issued": (*second("Notes", "", "Was never issued"), ASK),
+    "a currency beside a header": (*prices((OLD + NEW).replace("price", "Price (USD)")), VALID),
+    "a subtotal under a name": (*prices(f"{OLD}{NEW}Barley Total,,36.00,,\n"), VALID),
+    "a notice in the log": (*prices(OLD, correspondence="id,kind,date,text\nX-2,price notice,2026-01-01,Item 44121 is 16.00.\n"), ASK),
+    "a return among the deliveries": ("shortage", {"deliveries": with_column(DELIVERIES, "Doc Type", "Return", "Delivery")}, ASK),
     "a padded item": (*prices(OLD + NEW.replace("44121", "044121")), VALID),
     "an item with a prefix": (*prices(OLD + NEW.replace("44121", "SKU-44121")), ASK),
     "an item by its name": (*prices(OLD + NEW.replace("44121", "Barley")), ASK),
@@ -212,6 +222,14 @@ def test_a_cells_format_is_part_of_its_value(tmp_path, old, new, decision):
     assert workbook(tmp_path / "book.xlsx", change) == decision
 
 
+@pytest.mark.parametrize(
+    ("name", "value", "decision"),
+    [("font", Font(strike=True), ASK), ("comment", Comment("Withdrawn", ""), ASK), ("comment", Comment("Seen", ""), VALID)],
+)  # fmt: skip
+def test_a_cell_that_is_struck_or_has_a_comment(tmp_path, name, value, decision):
+    assert workbook(tmp_path / "book.xlsx", lambda sheet: setattr(sheet["D3"], name, value)) == decision
+
+
 def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
     def change(sheet):
         sheet.insert_rows(3)
@@ -255,6 +273,8 @@ def remittance(*rows):
         ([], "0.00", "200.00", "Please repay 200.00"),
         (["05/18/2026,200.00,[0022],WM-1"], "200.00", "0.00", None),
         (["05/18/2026,50.00,[0022],WM-1", "05/25/2026,30.00,[0022],"], "80.00", "120.00", "Please repay 120.00"),
+        (["05/18/2026,50.00,[0022],WM-1"] * 2, None, None, None),
+        (["05/18/2026,CAD 50.00,[0022],WM-1"], None, None, None),
         (["05/18/2026,200.00,,"], None, None, None),
         (["05/18/2026,200.00,[0022],WM-2", "04/20/2026,-200.00,[0022],WM-2"], "0.00", "200.00", "Please repay 200.00"),
     ],
@@ -291,6 +311,7 @@ LATE = "24 cases of item 44121 had concealed damage. This is our written notice.
     [
         ("notice", {"notices": NOTICE.format("20.00").replace("44121", "044121")}, FULL),
         ("notice", {"notices": NOTICE.format("-20.00")}, ASK),
+        ("notice", {"notices": NOTICE.format("20.00").replace(" lists", " (draft, not issued) lists")}, ASK),
         ("notice", {"notices": NOTICE.format("20.00%")}, ASK),
         ("notice", {"notices": NOTICE.format("INR 20.00"), "amount": "$1,200.00"}, ASK),
         ("notice", {"notices": NOTICE.format("CAD 20.00"), "amount": "USD 1,200.00"}, ASK),

@@ -155,6 +155,11 @@ def test_a_failing_row_heads_the_work_list_of_a_partial_register(cli, write):
     assert done.stderr.count("has no row") == 20
 
 
+def test_an_accepted_deduction_asked_for_nothing_whatever_its_amount_cell(cli, write):
+    done = cli("audit", CASES, "--register", write("case,decision,amount requested\nDDC-0001,Valid,282.00\n", "r.csv"))
+    assert "Money wrongly accepted 282.00" in " ".join(done.stdout.split())
+
+
 def test_a_price_per_case_is_never_taken_for_the_amount_requested(cli, tmp_path):
     cli("audit", CASES, "--register", CASES.parent / "letters.csv", "--out", tmp_path / "out.csv")
     lines = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))

@@ -1,5 +1,6 @@
 """Files, packets and workers, when a command is run again, fails or is stopped."""
 
+import re
 import signal
 import subprocess
 import sys
@@ -52,6 +53,13 @@ def test_no_page_outlives_its_decision(cli, write, tmp_path, later):
     assert len(contents(mine.parent)) == 3
     cli("decide", write(later), "--packet", mine.parent)
     assert list(mine.parent.iterdir()) == [mine]
+
+
+def test_another_customers_case_of_the_same_number_keeps_its_pages(cli, write, tmp_path):
+    for name in ("Acme Stores", "Corner Pantry", "Acme Stores"):
+        text = re.sub(r"(?m)^( *Customer  +).*", rf"\g<1>{name}", DENIED)
+        cli("decide", write(text, f"{name}.txt"), "--packet", tmp_path / "packets")
+    assert len(list((tmp_path / "packets").glob("*-customer.html"))) == 2
 
 
 def test_no_two_cases_share_a_page_even_in_separate_runs(cli, write, tmp_path):

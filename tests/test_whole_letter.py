@@ -77,6 +77,12 @@ def test_names_addresses_and_the_date_pass_and_are_outside_the_budget():
         ("Analyst\n", "Analyst\nP.S. We will offset it against your next payment.\n", "FAIL"),
         ("Analyst\n", "Analyst\nP.S. Thank you for your patience.\n", "PASS"),
         ("Analyst\n", "Analyst\nBalance Waived\n", "UNDECIDED"),
+        ("Analyst\n", "Analyst\nPay Up\n", "UNDECIDED"),
+        ("Analyst\n", "Analyst\n100 Court Street\n", "PASS"),
+        ("Analyst\n", "Analyst\n12 Mill Road\nCorner Pantry\n", "UNDECIDED"),
+        ("Analyst\n", "Analyst\nOn 3 January our manager wrote:\nWe will sue you.\n", "FAIL"),
+        ("Analyst\n", "Analyst\n--- Forwarded message ---\nWe waive it.\n", "UNDECIDED"),
+        ("Dear Ms. Price,", "Dear Mr Law,", "PASS"),
         ("Analyst\n", "Analyst\ncc: Kestrel Markets\n", "UNDECIDED"),
         ("Analyst\n", "Analyst\nAccount 40671\n", "UNDECIDED"),
         ("15 January 2026", "Amount due: $2,820", "FAIL"),
@@ -147,9 +153,11 @@ QUOTED = "\n\nOn 5 January 2026, a buyer wrote:\n> We will offset this against y
         (mail(BODY, attached="We will offset this amount against your next payment."), "FAIL"),
         (mail(BODY, attached=b"%PDF"), "UNDECIDED"),
         (mail(BODY + QUOTED), "PASS"),
+        (mail(BODY, html=f"<p>{BODY}</p><!--[if mso]><p>Please repay 999.00.</p><![endif]-->"), "FAIL"),
+        (mail(BODY, html=f"<p title='We waive it.'>{BODY}</p>"), "UNDECIDED"),
         (mail(f"{BODY}{QUOTED}\nWe will take legal action."), "FAIL"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_every_part_of_an_email_is_checked(data, expected):
     assert verdict(data, "letter.eml").verdict == expected

@@ -42,7 +42,7 @@ def _typed_letter() -> str:
 
 def _checked(case: Case, letter: str) -> dict[str, Any]:
     try:
-        verdict = docket().checker.verify(case, letter)
+        verdict = reviewing.checked(docket().checker, case, letter)
     except CttError as error:
         return {"verdict": None, "fault": error.message}
     return {"verdict": verdict, "pieces": list(marking.letter_pieces(verdict))}

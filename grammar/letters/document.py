@@ -1,5 +1,6 @@
 """Gets all that a letter's reader would see out of its file: plain text, a Word document, a page or an email."""
 
+import re
 from collections.abc import Iterator
 from email import message_from_bytes, policy
 from email.message import MIMEPart
@@ -13,7 +14,15 @@ from grammar.letters.word import read_document
 from grammar.text import decode
 
 MOST_PARTS = 20
-_HEADERS = {"to": "To", "cc": "Cc"}
+_HEADERS = {"from": "From", "to": "To", "cc": "Cc"}
+_FOR_OUTLOOK = re.compile(
+    r"<!--\[if [^\]]*\]>(?:<!-->)?|(?:<!--)?<!\[endif\]-->|<xml>[^<]*+(?:<(?!/?xml>)[^<]*+)*+</xml>", re.I
+)
+"""The marks around text that only some mail programs show."""
+_NOT_TEXT = {
+    "a picture": re.compile(r"<(?:img|svg|object|embed|iframe)\b", re.I),
+    "text in a form, a tooltip or a style": re.compile(r"""<input\b|\stitle=(?!""|'')|[{;\s]content: *["']""", re.I),
+}
 
 
 def letter_in(text: str) -> Letter:
@@ -38,8 +47,10 @@ def _runs(*texts: str) -> tuple[tuple[str, ...], ...]:
 
 def _from_word(data: bytes) -> Letter:
     document = read_document(data)
+    if document.hidden.strip() and not document.text.strip():
+        raise CttError("all of this document's text is hidden or struck out")
     letter = letter_in(document.text)
-    unread = [f"(It holds {what}, which was not read.)" for what in document.objects]
+    unread = [*letter.unread] + [f"(It holds {what}, which was not read.)" for what in document.objects]
     if hidden := " ".join(document.hidden.split()):
         unread.append(f"(It holds hidden or deleted text, which a reader can bring back: {hidden[:300]})")
     return letter._replace(around=letter.around + _runs(*document.around), unread=tuple(unread))
@@ -49,9 +60,9 @@ def _from_page(html: str) -> Letter:
     from inscriptis import get_text
     from inscriptis.model.config import ParserConfig
 
-    text = get_text(html, ParserConfig(display_images=True))
-    pictures = ("(It holds a picture, which was not read.)",) * ("<img" in html.lower())
-    return letter_in(text)._replace(unread=pictures)
+    letter = letter_in(get_text(_FOR_OUTLOOK.sub("", html), ParserConfig(display_images=True)))
+    unread = (f"(It holds {what}, which was not read.)" for what, mark in _NOT_TEXT.items() if mark.search(html))
+    return letter._replace(unread=(*letter.unread, *unread))
 
 
 def _from_email(data: bytes) -> Letter:
@@ -73,7 +84,8 @@ def _from_email(data: bytes) -> Letter:
         for part in _leaves(message):
             if not any(part is body for body in bodies):
                 attached = _attachment(part)
-                around += (*attached.around, *_runs(attached.body))
+                name = (part.get_filename() or "").rpartition(".")[0].replace("_", " ")
+                around += (*attached.around, *_runs(attached.body, name if attached.body else ""))
                 unread += attached.unread
     except (LookupError, RecursionError, ValueError) as error:
         raise CttError(f"this email cannot be read: {error}") from None

@@ -32,6 +32,7 @@ _LABEL = re.compile(
 )
 _SEPARATOR = re.compile(r"\s[-–—/]\s|[|•·;,:()\[\]<>*_=\"]|-{2,}")
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*|[^\s.&/!#-]")
+_REGISTERED = re.compile(r"(?:registered|incorporated) (?:in|under) [\w ,.]{3,80}", re.I)
 _OWN_REFERENCE = re.compile(r"(?:our|my) (?:ref|file)", re.I)
 _STATING = "we you not request accept deny threat authority offset wholly warning future payable count".split()
 _PARTICLES = ("de", "del", "van", "von", "da", "di", "la", "le", "al", "upon", "on")
@@ -58,9 +59,10 @@ def read_frame(letter: Letter, customer: str, desk: Collection[str], ids: Collec
         for at, line in enumerate(lines):
             signs = at > 0 and bool(CLOSING.fullmatch(lines[at - 1]))
             in_address = at > 0 and is_an_address(lines[at - 1]) and not _POSTCODE.search(lines[at - 1])
+            in_address = in_address and any(map(_POSTCODE.search, lines[at : at + 3]))
             if not (strange := [*_not_understood(line, own, signs, in_address)]):
                 continue
-            if _OWN_REFERENCE.match(line) and not any(id in line for id in ids):
+            if _REGISTERED.fullmatch(line) or _OWN_REFERENCE.match(line) and not any(id in line for id in ids):
                 frame.doubts.append(line)
             elif _is_a_heading(line, own):
                 frame.headings.append(line)
@@ -142,7 +144,7 @@ def _states(word: str) -> bool:
     """It is a word of a statement, or looks like a verb's past form."""
     tags = frozenset[str]().union(*(entry.tags for entry in lexicon("letters").split(word)))
     is_a_verb = len(word) > 5 and word.lower().endswith("ed") and word.lower() not in _words("given") | {"united"}
-    return is_a_verb or not tags.isdisjoint(_STATING)
+    return (is_a_verb or not tags.isdisjoint(_STATING)) and word.lower() not in _words("surnames")
 
 
 def _could_be_a_name(words: list[str]) -> bool:
@@ -150,5 +152,5 @@ def _could_be_a_name(words: list[str]) -> bool:
 
 
 def _is_a_heading(line: str, own: set[str]) -> bool:
-    words = _WORD.findall(_SEPARATOR.sub(" ", pattern("CODE").sub(" ", re.sub(r"\(\d\)$", "", line))))
+    words = _WORD.findall(_SEPARATOR.sub(" ", pattern("CODE").sub(" ", re.sub(r"(?i)\(\d\)$|follow[ -]up", "", line))))
     return all(plain in _words("heading") or plain in own for word in words for plain in name_words(word))

@@ -26,10 +26,12 @@ _SIGN_OFF = re.compile(r"(?:[^\W\d]+ ){0,3}[^\W\d]+,")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=[-*•] |[A-Z][\w ]{2,30}: )")
 """Any other line break is only wrapping: a new paragraph follows a blank line, or has a bullet or a label."""
 _EARLIER_MAIL = re.compile(
-    r"^[-_ ]{2,}(?:original|forwarded) message[-_ ]*$|^On [^\n]{5,200}(?:\n[^\n]{0,100})?\bwrote:$"
+    r"^[-_ ]{2,}(?:original|forwarded) message[-_ ]*$"
+    r"|^On [^\n]{5,200}(?:\n[^\n]{0,100})?(?:\bwrote:(?=\n+>)|(?:\d:\d\d|@)[^\n]{0,100}\n?wrote:$)"
     r"|^(?:_{5,}\n+)?From: .*\n(?:Sent|Date): .*\nTo: ",
     re.I | re.M,
 )
+_MAY_BE_OURS = re.compile(r"^[-_ ]+forwarded message.*|^p\.? ?s\b.*", re.I | re.M)
 _QUOTED = re.compile(r">|(?:from|sent|date|to|cc|subject):", re.I)
 
 
@@ -75,7 +77,8 @@ def split_letter(text: str, could_frame: Callable[[str], bool]) -> Letter:
     body = (f"{line}\n" if _LABELLED.match(line) and line[-1:] not in ",:" else line for line in lines[start:end])
     paragraphs = (" ".join(part.split()) for part in _PARAGRAPH_BREAK.split("\n".join(body)))
     around = tuple(tuple(filter(None, side)) for side in (lines[:start], lines[end:]))
-    if not (letter := Letter("\n".join(filter(None, paragraphs)), around, quoted)).body:
+    unread = (f"(The quoted mail may hold words of ours: {found[0][:200]})" for found in _MAY_BE_OURS.finditer(quoted))
+    if not (letter := Letter("\n".join(filter(None, paragraphs)), around, quoted, tuple(unread))).body:
         raise CttError("the letter has no body")
     return letter
 

@@ -26,6 +26,8 @@ def read_notice(passage: Passage) -> dict[str, Any]:
         fields = _terms(passage, prices, dates)
         if fields["withdrawn"] and isinstance(item, Open) and item.choices:
             raise Doubt("it names several items, and may be withdrawn for only one")
+        if not fields["withdrawn"] and passage.says("draft", "proposed", "proposal", "provisional", "unissued"):
+            raise Doubt("it may be only a draft")
         account(passage, TOPICS, *RISKY)
     except Doubt as doubt:
         fields = dict.fromkeys(("price", "effective", "withdrawn", "announced"), Open(str(doubt)))

@@ -83,7 +83,11 @@ class Book:
             digest = sha256(ascii((number, sorted(row.cells.items()))).encode()).hexdigest()[:32]
             any_repay = any_repay or (payments.deducted(row) or 0) <= 0
             if payments.is_payment(row) or digest in seen:
-                why = f"it is a copy of the row for {number}" if digest in seen else "the mapping calls it a payment"
+                why = (
+                    f"it is a copy of the row for {number}"
+                    if digest in seen
+                    else "it is a payment, which counts only if it repays a deduction"
+                )
                 left_out.setdefault((row.block.sheet, why), []).append(row.source.line)
             else:
                 seen.add(digest)

@@ -140,6 +140,10 @@ class Mapping(BaseModel):
     columns: dict[str, dict[str, str]] = {}
     codes: dict[str, str] = {}
 
+    @property
+    def is_signed(self) -> bool:
+        return self.deductions_are_negative or self.payments_are_negative
+
     def sets_aside(self, *names: str) -> bool:
         return any(fnmatch(name.lower(), pattern.lower()) for name in names if name for pattern in self.set_aside)
 

@@ -15,6 +15,8 @@ from grammar.values import Calendar
 
 SPOILED = re.compile(r"(\d(?:[.,]\d+)?E\+\d+)|#(?:N/A|NV|DIV/0!|NAME\?|[A-Z]+!)", re.I)
 """A long id that a spreadsheet has rounded, or a formula that failed or has no value."""
+CREDITS = "credits"
+"""Indexes the deductions' rows by the digits of their ids, since a repayment may add a suffix to one."""
 _TOKEN = re.compile(r"(?<![\w/-])[\w/-]*\d[\w/-]*")
 _EXCEL_EPOCH = date(1899, 12, 30)
 _LONGEST_ID = 40

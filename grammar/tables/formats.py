@@ -8,10 +8,14 @@ from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 NO_VALUE = "#UNCALCULATED!"
+STRUCK = "#STRUCK!"
+"""Stands for the format of a cell that is struck through, and then for its value."""
 Looks = dict[int, tuple[str, bool]]
 """For some cells of a row, by column: the format, and whether the cell is a formula."""
 _PIECE = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|General|([^#0?.,@\s()+-])', re.S)
-_TELLING_STYLE = re.compile(rb'numFmtId="(?:[5-9]|10|42|44)"|formatCode="[^"]*(?:[%$\\\x80-\xff]|&quot;)')
+_TELLING_STYLE = re.compile(
+    rb'<(?:\w+:)?strike\b|numFmtId="(?:[5-9]|10|42|44)"|formatCode="[^"]*(?:[%$\\\x80-\xff]|&quot;)'
+)
 _TELLING_ODS = re.compile(rb'value-type="(?:percentage|currency)"|number-rows-spanned="(?!1")')
 
 
@@ -42,9 +46,14 @@ class Formats:
     def __init__(self, file: IO[bytes]) -> None:
         self._book: Any = None
         self._old: Any = None
+        self._commented: Any = None
         self.recalculates = False
         """Its writer asks for formulas to be worked out on opening, so their stored values are placeholders."""
         with suppress(BadZipFile), ZipFile(file) as archive:
+            if any(re.fullmatch(r"xl/(?:comments/)?comments?\d*\.xml", name) for name in archive.namelist()):
+                from openpyxl import load_workbook
+
+                self._commented = load_workbook(file, keep_links=False)
             if self._needs_a_look(archive):
                 from openpyxl import load_workbook
 
@@ -82,5 +91,16 @@ class Formats:
         elif self._book and hasattr(sheet := self._book[name], "iter_rows"):
             sheet.reset_dimensions()
             for row in sheet.iter_rows():
-                cells = (cell for cell in row if cell.value is not None and cell.data_type in "nf")
-                yield {cell.column - 1: (cell.number_format or "", cell.data_type == "f") for cell in cells}
+                yield {
+                    cell.column - 1: (STRUCK if cell.font.strike else cell.number_format or "", cell.data_type == "f")
+                    for cell in row
+                    if cell.value is not None and (cell.data_type in "nf" or cell.font.strike)
+                }
+
+    def comments(self, name: str) -> dict[int, list[str]]:
+        """By the number of their row."""
+        found: dict[int, list[str]] = {}
+        for cells in self._commented[name].iter_rows() if self._commented and name in self._commented else ():
+            if texts := [cell.comment.text for cell in cells if cell.comment]:
+                found[cells[0].row] = texts
+        return found

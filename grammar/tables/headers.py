@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import lru_cache
 
+from grammar.currency import currency_of
 from grammar.diagnostic import CttError, Span
 from grammar.facts import SCHEMA, Type
 from grammar.rules.syntax import Rules
@@ -13,6 +15,7 @@ from grammar.values import Calendar
 
 STRAY = "stray"
 """Stands for the table of a row that has no header which ctt knows, or that does not fit its header."""
+_LOOSE = {"customername": "customer", "startdate": "start", "enddate": "end", "itemnumber": "item", "itemno": "item"}
 _OTHER_MONEY = re.compile(r"credit|memo|repay|refund|recover", re.I)
 
 
@@ -56,7 +59,7 @@ class Headers:
         self._known = {name for labels in self._labels.values() for name in labels}
 
     def knows(self, text: str) -> bool:
-        return label(text) in self._known
+        return _label(text) in self._known
 
     def may_be_one(self, cells: list[str]) -> bool:
         """A quick test, for a row that stands below a header."""
@@ -64,7 +67,7 @@ class Headers:
 
     def table_of(self, sheet: str, cells: list[str]) -> str | None:
         """The table that this row is the header of. Unless the sheet has its name, it needs the telling columns."""
-        labels = {label(cell) for cell in cells} & self._known
+        labels = {_label(cell) for cell in cells} & self._known
         if len(labels) < 2 or sum(cell[:1].isdigit() for cell in cells) > 1 and len(labels) < 5:
             return None
         fits = {}
@@ -82,6 +85,12 @@ class Headers:
     def block(self, table: str, sheet: str, cells: list[str], span: Span) -> Block:
         labels = self._labels[table]
         columns = [labels.get(label(cell), "") for cell in cells]
+        for at, cell in enumerate(cells):
+            if (
+                label(cell) not in labels
+                and (loose := labels.get(_label(cell)) or _loosely(cell, labels)) not in columns
+            ):
+                columns[at] = loose
         for column in {column for column in columns if column and columns.count(column) > 1}:
             rivals = " and ".join(f"`{cell}`" for cell, name in zip(cells, columns, strict=True) if name == column)
             message = f"in {sheet}, the columns {rivals} could each be `{column}`"
@@ -91,7 +100,7 @@ class Headers:
         block.typed = {type: [column for column in columns if types.get(column) is type] for type in Type}
         lacking = {text: column for text, column in (LOOKALIKES | labels).items() if column in types.keys() - columns}
         for at, cell in enumerate(cells):
-            if label(cell) not in labels:
+            if label(cell) not in labels and not columns[at]:
                 header = block.unknown[at] = (
                     cell if cell and cells.count(cell) == 1 else f"{cell} (column {at + 1})".strip()
                 )
@@ -105,11 +114,23 @@ class Headers:
         return column.type if column else Type.TEXT
 
 
+def _label(header: str) -> str:
+    """Without a currency in brackets, which is read as a mark on the column's amounts."""
+    name, bracket, rest = header.partition("(")
+    return label(name if bracket and len(rest) > 2 and currency_of(rest.rstrip(") ")) else header)
+
+
+def _loosely(header: str, labels: dict[str, str]) -> str:
+    """The column that a header such as `Start Date` means, where the table has no closer one."""
+    return labels.get(_LOOSE.get(label(header), ""), "")
+
+
 def is_a_register(cells: list[str]) -> bool:
     labels = {label(cell[:40]) for cell in cells}
     return "case" in labels and not labels.isdisjoint(("decision", "clause", "letterbody", "amountrequested"))
 
 
+@lru_cache(maxsize=256)
 def table_suggested_by(sheet: str) -> str:
     """The table whose name stands in the sheet's, as in `Price notices 2026`."""
     words = f" {' '.join(re.findall('[a-z]+', sheet.lower()))} "

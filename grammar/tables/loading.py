@@ -15,11 +15,13 @@ from grammar.keys import plain_id
 from grammar.prose.backup import USUAL_PREFIXES
 from grammar.rules.syntax import Rules
 from grammar.tables.columns import LIST_OF, PROSE, TABLES, Mapping
-from grammar.tables.contents import SPOILED, codes, days_in, ids_in, keys_of, shape_of
+from grammar.tables.contents import CREDITS, SPOILED, codes, days_in, ids_in, keys_of, shape_of
 from grammar.tables.headers import STRAY, Block, Headers, is_a_register, table_suggested_by
+from grammar.tables.narrowing import role_of
 from grammar.tables.sheets import Rows, is_total, label, sheets
 from grammar.tables.staging import Staging
 from grammar.tables.strays import stray_keys
+from grammar.tables.workbook import COMMENT
 from grammar.values import Calendar, Order, date_orders, prefix
 
 _CODE_AS_NUMBER = re.compile(r"(\d+|\d{1,3}(?:[,. \u00a0]\d{3})+)(?:[.,]00?)?")
@@ -160,7 +162,8 @@ class Loaded:
             self._flush(run)
             run.pending = _Pending(line, texts, [*run.headings])
         elif len(filled) == 1 and shape_of(texts[filled[0]]) in ("words", "id"):
-            run.headings = [remark := texts[filled[0]]]
+            remark = texts[filled[0]]
+            run.headings = run.headings if remark.startswith(COMMENT) else [remark]
             block.remarks += [remark] * (len(block.remarks) < 100)
             if above and len(above.headings) < _FEW:
                 above.headings.append(f"below: {remark}")
@@ -178,7 +181,7 @@ class Loaded:
         cells = dict(zip(compress(block.columns, texts), filter(None, texts), strict=False))
         cells.pop("", None)
         overflows = any(texts[len(block.columns) :])
-        if overflows or _is_a_misfit(block, cells):
+        if overflows or _is_a_misfit(block, cells) or _changes_another(block, texts):
             self._stray(block.sheet, "", row.line, texts, "", misfit=True)
         fault = self._tidy(block, cells) or ("it has more cells than the header" if overflows else row.fault)
         others = {header: texts[at] for at, header in block.unknown.items() if at < len(texts) and texts[at]}
@@ -191,8 +194,9 @@ class Loaded:
             cells = {column: text for column, text in cells.items() if not SPOILED.fullmatch(text)}
         self.customers[block.table].add(customer := cells.get("customer", ""))
         if block.table == "deductions":
-            ids = (plain_id(cells[column]) for column in ("invoice", "customer_reference") if column in cells)
-            self.staged.index(key, {f"claims:{id}" for id in ids})
+            ids = [cells[column] for column in ("invoice", "customer_reference") if column in cells]
+            near = keys_of(CREDITS, ids) if self._mapping.is_signed else set()
+            self.staged.index(key, {f"claims:{plain_id(id)}" for id in ids} | near)
         elif "case" in cells:
             self.cases.add(case := plain_id(cells["case"]))
             self.staged.index(key, [f"case:{case}"])
@@ -274,11 +278,17 @@ def _is_remark(block: Block, columns: list[str], first: str) -> bool:
     return len(columns) == 1 and shape_of(first) != "id"
 
 
+def _changes_another(block: Block, texts: list[str]) -> bool:
+    return any(role_of(header) == "changes" and any(texts[at : at + 1]) for at, header in block.unknown.items())
+
+
 def _is_a_misfit(block: Block, cells: dict[str, str]) -> bool:
     """It looks like a row of another table."""
     for column, text in cells.items():
         if column not in PROSE and _clashes(text, block.types[column], column == "kind"):
             return True
+    if table_suggested_by(cells.get("kind", "")) in LIST_OF.keys() - {block.table}:
+        return True
     if "id" in cells and not codes(cells["id"]):
         return True
     named = {"id": LIST_OF.get(block.table), "invoice": "invoice", "promotion": "promotions"}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grammar.currency import ALSO_WORDS, CODES, SIGNS, currency_of, marks_in
 from grammar.facts import Type
 from grammar.keys import LEGAL_FORMS, TRADES, plain_id, plain_name
-from grammar.tables.contents import day_of
+from grammar.tables.contents import day_of, days_in, ids_in
 from grammar.tables.customers import Customers, Whose
 from grammar.tables.headers import Block
 from grammar.tables.staging import Row
@@ -21,13 +21,18 @@ _ROLES = {
     r"|unit of measure(?:ment)?|(?:qty|quantity|rate|allowance) type|einheit|me",
     "customer": r"(?:for |applies to )?(?:customer|cust|account|acct|client|retailer|payer|sold ?to|bill ?to|banner"
     r"|chain|debitor|kunde)(?: party)?",
-    "item": r"(?:vendor |our |short )?(?:items?|sku|material|product|article|upc|ean|gtin|artikel)",
+    "item": r"(?:vendor |our |short )?(?:items?|sku|material|product|article|upc|ean|gtin|artikel)"
+    r"|(?:applies|limited|restricted) to|only|for",
+    "sort": r"(?:doc|document|record|row|line|transaction|trans|billing|entry|movement) (?:type|kind|category)"
+    r"|type|kind",
+    "changes": r"(?:amends|replaces|supersedes|corrects|revises|amendment (?:of|to)|(?:replaced|superseded) by)",
     "case": r"case|claim|deduction|dispute",
     "end": r"(?:valid|effective|good) (?:to|until|till|thru|through)|end|ends|ended|to|until|thru|expir\w+",
     "start": r"(?:valid|effective|eff) from|effective|start|from",
     "undone": r"(?:is |date )?(?:void\w*|cancel\w*|delet\w+|reject\w+|revok\w+|rescind\w+|revers\w+|withdrawn|draft"
     r"|inactive|blocked|duplicate)(?: flag| indicator| on)?",
-    "standing": r"(?:is )?(?:active|valid|approved|released|final|signed|countersigned|in force)",
+    "standing": r"(?:\w+ )?(?:active|valid|approved|released|final|(?:counter)?sign(?:ed|ature)|executed|in force)"
+    r"(?: .*)?",
     "status": r".*status|state",
     "scope": r"(?:sales |price |customer )?(?:region|zone|territory|channel|tier|group|country|market|store|dc)"
     r"|price list|(?:price|condition) type|min(?:imum)? .*|.* (?:break|scale)",
@@ -35,8 +40,9 @@ _ROLES = {
 """What a header may say that its column holds, once words such as `number` are left out of it."""
 _IDLE = frozenset("name no nr num number id code date column".split())
 _UNDOING = re.compile(
-    r"\b(?:void(?:ed)?|cancell?ed|deleted|revoked|rescinded|reversed|withdrawn|duplicate|do not use|ignore|in error"
-    r"|(draft|proposed|proposal|pending|rejected|unsigned|not (?:signed|approved|valid|in force)))\b",
+    r"\b(?:void(?:ed)?|cancell?ed|deleted|revoked|rescinded|reversed|withdrawn|retracted|duplicate|do not use|ignore"
+    r"|in error|(draft|proposed|proposal|pending|awaiting|rejected|unsigned|bounced|returned unpaid"
+    r"|(?:not|never|no longer) (?:\w+ )?(?:(?:counter)?signed|approved|agreed|issued|valid|applies|in force))\b)\b",
     re.I,
 )
 """Those in brackets are the ordinary states of a deduction, and undo only other records."""
@@ -45,9 +51,11 @@ _REPAID = re.compile(r"\b(?:repaid|repayment|recovered|refunded|paid back|settle
 _SHORT = re.compile(r"\b(?:short\w*|missing)\b", re.I)
 _SOUND = re.compile(
     r"active|approved|open|posted|released|final|current|valid|confirmed|signed|countersigned|delivered|received"
-    r"|complete|completed|closed|paid|billed|invoiced|sent|expired|superseded|historical|ok|all",
+    r"|issued|published|executed|fully executed|accepted|agreed|live|in force|effective|cleared|shipped|partial"
+    r"|short|complete|completed|closed|paid|billed|invoiced|sent|expired|superseded|historical|ok|all",
     re.I,
 )
+_OTHER_PAPER = re.compile(r"\b(?:returns?|credit|debit|memo|quot\w+|pro.?forma|estimate|correction|adjustment)\b", re.I)
 _NO = re.compile(r"no?|false|0|none|-+|n/a", re.I)
 _CASES = re.compile(r"(?:per |/)?(?:cases?|cs|ca|cse|ctn|cartons?|1|(?:calendar )?days?)\.?", re.I)
 _OTHER_UNIT = r"(?:ea|each|eaches|pcs?|pieces?|units?|plt|pallets?|dozen|dz|percent|pct|%)"
@@ -141,6 +149,9 @@ def _by_column(found: Narrowed, row: Row, header: str, text: str, scope: Scope) 
         found.item = text if plain_id(text) in scope.invoiced or not found.item else found.item
     elif _may_not_count(row, role, text, len(block.values[header]) > 1, scope):
         found.row = quoted
+    elif block.table == "amendments" and role == "standing" and days_in(text):
+        if day_of(row, text) != day_of(row, row.cells.get("signed", "")) and "sign" in header.lower():
+            found.columns["signed"] = quoted
     elif block.table == "deliveries" and (_SHORT.search(text) or _SHORT.search(header) and not _NO.fullmatch(text)):
         found.columns["cases_short"] = quoted
 
@@ -155,16 +166,33 @@ def _may_not_count(row: Row, role: str, text: str, varies: bool, scope: Scope) -
     if role == "case":
         return plain_id(text) != plain_id(scope.case) and not by_invoice
     if role == "item":
-        return table in ("amendments", "customer_terms") and plain_id(text) != plain_id(scope.item)
+        ours = plain_id(scope.item) in map(plain_id, ids_in(text)) or _SOUND.fullmatch(text)
+        return table in ("amendments", "customer_terms") and not ours
+    if role == "sort" and by_invoice:
+        return bool(_OTHER_PAPER.search(text)) or _undoes(text, row.block)
     if role in ("end", "start") and table in ("price_notices", "customer_terms") and not _NO.fullmatch(text):
         day, needed = day_of(row, text), scope.ordered if role == "end" and table == "price_notices" else scope.taken
         return not (day and needed and (needed <= day if role == "end" else day <= needed) or "9999" in text)
     if role in ("undone", "standing"):
         return bool(_NO.fullmatch(text)) == (role == "standing")
     if role == "status" or role == "scope" and not by_invoice:
-        if varies and table != "correspondence" and not _SOUND.fullmatch(text):
+        is_said = varies or role == "status" and len(text) > 3 and not text.isdigit()
+        if is_said and table != "correspondence" and not _SOUND.fullmatch(text):
             return True
     return table != "correspondence" and _undoes(text, row.block)
+
+
+def doubt_of_payment(row: Row) -> bool:
+    """Whether a column that ctt does not read says that the payment may not stand."""
+    return any(
+        _UNDOING.search(text) or role_of(header) == "undone" and not _NO.fullmatch(text)
+        for header, text in row.others.items()
+    )
+
+
+def currencies_of(row: Row) -> set[str]:
+    texts = (text for header, text in row.others.items() if role_of(header) == "currency")
+    return {*texts, *marks_in(row.cells.get("amount_deducted", ""))}
 
 
 def _undoes(text: str, block: Block) -> bool:

@@ -6,10 +6,11 @@ from datetime import date
 from grammar.cells import signed_amount
 from grammar.display import money
 from grammar.facts import Open
-from grammar.keys import plain_id
+from grammar.keys import matches, plain_id
 from grammar.tables.columns import Mapping
-from grammar.tables.contents import cell, day_of
+from grammar.tables.contents import CREDITS, cell, day_of, keys_of
 from grammar.tables.customers import Customers, Whose
+from grammar.tables.narrowing import currencies_of, doubt_of_payment
 from grammar.tables.sheets import label
 from grammar.tables.staging import Row, Staging
 
@@ -18,7 +19,7 @@ class Payments:
     def __init__(self, staged: Staging, mapping: Mapping, customers: Customers) -> None:
         self._staged, self._customers = staged, customers
         self._sign = -1 if mapping.deductions_are_negative else 1
-        self._signed = mapping.deductions_are_negative or mapping.payments_are_negative
+        self._signed = mapping.is_signed
 
     def deducted(self, row: Row) -> int | None:
         """Below zero if the money came to us. None if it cannot be read."""
@@ -37,14 +38,19 @@ class Payments:
         rows = [row for row in related if self._may_repay(row, deduction, rivals)]
         for row in rows:
             only_match = _names(row, deduction) and not any(_names(row, rival) for rival in rivals)
-            if not (self.is_payment(row) and only_match and _day(deduction, date.max) < _day(row, date.min)):
+            stands = not doubt_of_payment(row) and currencies_of(row) <= currencies_of(deduction) | {"$", "USD"}
+            stands = stands and sum(row.source.text == other.source.text for other in rows) == 1
+            if not (stands and self.is_payment(row) and only_match and _day(deduction, date.max) < _day(row, date.min)):
                 return Open(f"row {row.source.line} of {row.source.sheet} may repay it", stated=True), rows
         return money(-sum(self.deducted(row) or 0 for row in rows)), rows
 
     def _related(self, deduction: Row) -> Iterator[Row]:
-        ids = (plain_id(deduction.cells[name]) for name in ("invoice", "customer_reference") if name in deduction.cells)
+        ids = [deduction.cells[name] for name in ("invoice", "customer_reference") if name in deduction.cells]
         seen = {deduction.source.text}
-        for row in self._staged.having([f"claims:{id}" for id in ids]):
+        keys = keys_of(CREDITS, ids) | {f"claims:{plain_id(id)}" for id in ids}
+        for row in self._staged.having(keys):
+            if not any(any(matches(row.cells.get(name, ""), ids)) for name in ("invoice", "customer_reference")):
+                continue
             whose = self._customers.whose(row.cells.get("customer", ""), deduction.cells.get("customer", ""))
             is_a_copy = row.source.text in seen and ("case" in row.cells or row.key == deduction.key)
             if whose is not Whose.ANOTHERS and not is_a_copy:

@@ -37,7 +37,11 @@ def label(text: str) -> str:
 
 def is_total(cells: Sequence[str]) -> bool:
     """`Total Wine` may be a customer, so a label that goes on marks a total only if the rest are amounts."""
-    total = _TOTAL.fullmatch(next(filter(None, cells), ""))
+    first = next(filter(None, cells), "")
+    # Excel labels a subtotal `Acme Stores Total`.
+    total = _TOTAL.fullmatch(
+        f"total {first[:-6][:29]}" if first.endswith(" Total") and first != "Grand Total" else first
+    )
     if not total:
         return False
     _, *rest = filter(None, cells)

@@ -16,8 +16,10 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from grammar.tables.formats import NO_VALUE, Formats, shown
+from grammar.tables.formats import NO_VALUE, STRUCK, Formats, shown
 
+COMMENT = "comment: "
+"""Starts the remark that stands for a cell's comment, below its row."""
 MAX_MEMORY = 1_500_000_000
 Row = tuple[str, int, list[str]]
 """Its sheet, its number and its cells."""
@@ -71,7 +73,10 @@ def _rows(path: str) -> Iterator[Row]:
             sheet, merged = book.get_sheet_by_name(name), {}
             with suppress(MergedCellsNotSupported):
                 merged = {start: end for start, end in sheet.merged_cell_ranges if end[0] > start[0]}
-            yield from ((name, *row) for row in _filled_down(_cells(sheet, formats), merged))
+            comments = formats.comments(name)
+            for number, cells in _filled_down(_cells(sheet, formats), merged):
+                yield name, number, cells
+                yield from ((name, number, [COMMENT + " ".join(text.split())]) for text in comments.get(number, ()))
             del sheet
 
 
@@ -86,7 +91,9 @@ def _cells(sheet: Any, formats: Formats) -> Iterator[tuple[int, list[str]]]:
         values += [None] * (max(looks or [0]) + 1 - len(values))
         cells = ["" if value is None else _text(value) for value in values]
         for at, (format, is_formula) in (looks or {}).items():
-            if is_formula and (values[at] is None or formats.recalculates and values[at] in (0, "")):
+            if format == STRUCK:
+                cells[at] = STRUCK
+            elif is_formula and (values[at] is None or formats.recalculates and values[at] in (0, "")):
                 cells[at] = NO_VALUE
             elif type(values[at]) in (int, float):
                 cells[at] = shown(values[at], format)
