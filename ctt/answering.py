@@ -1,25 +1,26 @@
 """Checks a person's answer against its question, and turns it into an event for the store."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from ctt.decision import Decision
 from ctt.store import Event, standing
 from grammar.answers import read_answer
 from grammar.diagnostic import CttError, suggest
-from grammar.display import listed, plain, spelled
-from grammar.facts import Column, Open, Type, Value
+from grammar.display import EXAMPLES, listed, plain, spelled
+from grammar.facts import CASE_FILE_TYPES, Column, Open, Type, Value
 from solver.premises import Fact
 from solver.questions import Question, gap_question, question_on
 from solver.ruling import Ruling
 
-EXAMPLES = {
-    Type.MONEY: "an amount such as 20.84",
-    Type.DATE: "a date such as 2026-03-30",
-    Type.DAYS: "a number of days",
-    Type.COUNT: "a whole number",
-    Type.TRUTH: "yes or no",
-    Type.TEXT: "one id or code",
-}
+
+class Correctable(NamedTuple):
+    """A fact that a person could correct."""
+
+    id: str
+    value: str
+    line: int
+    words: str
 
 
 def answerable(ruling: Ruling) -> dict[str, Question]:
@@ -54,6 +55,9 @@ def canonical(question: Question, text: str) -> str:
     """The answer as the store keeps it. Raises unless it is a value of the question's type."""
     if not isinstance(text, str):
         raise CttError(f"the answer to {question.id} must be text", help="write it as a case file would, such as 12.50")
+    if question.type not in CASE_FILE_TYPES:
+        # Only a declared table has such a field, and its own reader checks the answer.
+        return text.strip()
     value = read_answer(text.strip(), Column(question.type, question.optional, ""))
     if isinstance(value, str) and not question.id.endswith((".customer", ".analyst")):
         value = value.upper() if len(value.split()) == 1 and value.isprintable() else Open("it is not one word")
@@ -95,9 +99,8 @@ def retraction(events: Sequence[Event], case: str, id: str, who: str, why: str =
     return Event("retraction", case, answers[id.lower()].subject, "", "", who, why)
 
 
-def history(ruling: Ruling, events: Sequence[Event]) -> Iterator[tuple[Event, str]]:
+def history(stale: Collection[str], events: Sequence[Event]) -> Iterator[tuple[Event, str]]:
     """Each answer and retraction, with its state today."""
-    stale = {answer.fact for answer in ruling.judge.case.stale}
     current = standing(events)
     for event in events:
         if event.kind == "retraction":

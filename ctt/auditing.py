@@ -6,11 +6,12 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from ctt.citing import CaseChecks
 from ctt.decision import Decision
 from ctt.inputs import Located, Parcel
 from ctt.register import Entry, claimed_entry, register_entries
 from ctt.verdict import Verdict
-from ctt.verifying import spelled_as_policy, verify
+from ctt.verifying import Checks, spelled_as_policy, verify
 from grammar.diagnostic import CttError, Span
 from grammar.facts import Open, SetAside
 from grammar.rules.syntax import DENY_FULL, VALID
@@ -140,30 +141,47 @@ def unread(task: Task, expected: Decision) -> Audited:
     )
 
 
-def audited(task: Task, ruling: Ruling, expected: Decision) -> Audited:
-    entry, judge = task.entry, ruling.judge
+class Header(NamedTuple):
+    """The facts of a deduction that a report shows. Each may be open."""
+
+    customer: Any
+    analyst: Any
+    type: Any
+    taken: Any
+    amount: Any
+
+
+def audited_case(task: Task, ruling: Ruling, expected: Decision) -> Audited:
+    judge, own = ruling.judge, ruling.judge.case.deduction
+    header = Header(own.customer, own.analyst, own.type, own.taken, own.amount)
+    return audited(task, CaseChecks(ruling, False), expected, header, deadline(judge), tuple(mismatches(judge)))
+
+
+def audited(
+    task: Task, checks: Checks, expected: Decision, header: Header, due: date | None, panel: tuple[Mismatch, ...] = ()
+) -> Audited:
+    entry = task.entry
     verdict, recorded = Verdict(expected), ""
     try:
         if entry.row:
-            claimed = claimed_entry(entry, judge.model.rules, expected)
+            claimed = claimed_entry(entry, checks.rules, expected)
             recorded = spelled_as_policy(claimed.fields["decision"]) if "decision" in claimed.fields else ""
-            verdict = verify(ruling, expected, claimed, counterexamples=False)
+            verdict = verify(checks, expected, claimed)
     except CttError as error:
         verdict.error = f"row {entry.row} of the register: {error}"
     verdict.set_aside += task.set_aside
-    header, cells = judge.case.deduction, entry.cells
     return Audited(
         verdict,
         entry.row,
         recorded,
         task.note,
         _read(header.customer) or "",
-        str(cells.get("analyst") or _read(header.analyst) or ""),
+        str(entry.cells.get("analyst") or _read(header.analyst) or ""),
         _read(header.type) or "",
         _read(header.taken),
         _read(header.amount),
-        deadline(judge),
-        tuple(mismatches(judge)),
+        due,
+        panel,
         entry.ignored,
     )
 

@@ -15,11 +15,13 @@ from ctt.policy import DEFAULT, Policy, load_policy
 from ctt.store import NAME, Event, Store, answers_in
 from grammar.answers import about, still_so
 from grammar.diagnostic import CttError
+from grammar.display import spelled
 from grammar.draft import Form
 from grammar.facts import Answer, Case
 from grammar.values import Order
 from solver.decide import decide
 from solver.instances import Shapes
+from solver.premises import Fact
 from solver.ruling import Ruling
 
 if TYPE_CHECKING:
@@ -40,6 +42,18 @@ class Checker:
     names and codes of tables. With `prove_each`, a batch sends every case to Z3, as a single case always is.
     Without `own_terms_only`, a case that names other trade terms is decided under this policy all the same.
     """
+
+    def __new__(cls, policy: str | Path | Policy = DEFAULT, **_: object) -> Checker:
+        """A rule file that declares its own records gets the checker for those."""
+        if (
+            cls is Checker
+            and policy != DEFAULT
+            and (policy if isinstance(policy, Policy) else load_policy(policy)).model
+        ):
+            from ctt.records.checker import RecordsChecker
+
+            return super().__new__(RecordsChecker)
+        return super().__new__(cls)
 
     def __init__(
         self,
@@ -138,6 +152,10 @@ class Checker:
             return case
         return self.unpack(self.fetcher()(self.find(case, id)))
 
+    def open(self, case: CaseOrPath, id: str | None = None) -> CaseOrPath:
+        """One case, as the other methods take it, under any kind of rule file. It raises if that cannot be read."""
+        return self.read(case, id)
+
     def find(self, path: Place, id: str | None = None) -> Located:
         """A sheet that could not be read stands in the way only if no case is found."""
         located = [*self.locate([path], count=False)]
@@ -220,21 +238,19 @@ class Checker:
     def smt2(self, case: CaseOrPath) -> str:
         """The decision's proof obligations, for any SMT solver."""
         from ctt.explanation import smt2
+        from solver.explain import obligations
 
-        return smt2(self.ruling(case))
+        ruling = self.ruling(case)
+        return smt2(ruling.judge.case.id, self.policy.name, obligations(ruling))
 
     def verify(self, case: CaseOrPath, letter: Draft) -> Verdict:
         """Checks a draft: its text, the `Path` of its file, or an answer with the fields of a decision."""
-        from ctt.claimed import claimed_in
+        from ctt.citing import CaseChecks
+        from ctt.claimed import claimed_for
         from ctt.verifying import verify
 
-        claimed = claimed_in(letter)
         ruling = self.ruling(case)
-        if claimed.case and claimed.case.upper() != ruling.judge.case.id.upper():
-            raise CttError(
-                f"this draft is for another case: it names {claimed.case}, and the file is {ruling.judge.case.id}"
-            )
-        return verify(ruling, decision_of(ruling, self.policy), claimed)
+        return verify(CaseChecks(ruling), decision_of(ruling, self.policy), claimed_for(ruling.judge.case.id, letter))
 
     def audit(
         self,
@@ -259,14 +275,14 @@ class Checker:
         return batch.run(check, lost, work, jobs, cluster, lambda task: task.parcel.size())
 
     def _audit_tasks(self, work: list[Task], reasons: bool, possible: bool) -> list[Audited]:
-        from ctt.auditing import audited, unread
+        from ctt.auditing import audited_case, unread
 
         # A letter may speak of any fact, so nothing is put off for a register that holds letters.
         lazy = not any(task.entry.cells.get("letter_body") for task in work)
         return [
             unread(task, unreadable(ruling, self.policy, str(task.entry.cells.get("case") or task.parcel.case)))
             if isinstance(ruling, CttError)
-            else audited(task, ruling, decision_of(ruling, self.policy, reasons, letter=False, possible=possible))
+            else audited_case(task, ruling, decision_of(ruling, self.policy, reasons, letter=False, possible=possible))
             for task, ruling in zip(work, self._rulings([task.parcel for task in work], lazy), strict=True)
         ]
 
@@ -275,6 +291,18 @@ class Checker:
         ruling = self.ruling(case)
         event = answering.answer_event(ruling.judge.case.id, answering.find(ruling, question), value, by, why)
         self.record(ruling.judge.case, event)
+
+    def history(self, case: CaseOrPath) -> list[tuple[Event, str]]:
+        """Each answer and retraction on the case, with its state today."""
+        read = self.read(case)
+        return [*answering.history({answer.fact for answer in read.stale}, self.events(read))]
+
+    def facts(self, case: CaseOrPath) -> Iterator[answering.Correctable]:
+        read = self.read(case)
+        for kind, at, record in read.records():
+            for field, column in self.policy.logic.schema[kind].items():
+                value, line = spelled(Fact(kind, at, field).value(read), column.type), record.source_of(field).line
+                yield answering.Correctable(f"{record.id}.{field}", value, line, column.words)
 
     def retract(self, case: CaseOrPath, question: str, *, by: str, why: str = "") -> None:
         read = self.read(case)

@@ -32,10 +32,19 @@ class Claimed:
     """What could not be read."""
     past: bool = False
     """It comes from a register, and so may be older than a repayment."""
+    lines: dict[str, dict[str, str]] | None = None
+    """By its number, each line's `clause` and `amount_requested`."""
 
 
 Draft = str | Path | Mapping[str, Any] | Claimed
 """A letter's text, the path of its file, or an answer with the fields of a decision."""
+
+
+def claimed_for(case: str, draft: Draft) -> Claimed:
+    claimed = claimed_in(draft)
+    if claimed.case and claimed.case.upper() != case.upper():
+        raise CttError(f"this draft is for another case: it names {claimed.case}, and the file is {case}")
+    return claimed
 
 
 def claimed_in(draft: Draft) -> Claimed:
@@ -78,6 +87,11 @@ def claimed_answer(answer: Any) -> Claimed:
         claimed.fields.pop("send_route", None)
     if not isinstance(readings := answer.get("readings") or {}, Mapping):
         raise CttError("`readings` must be an object")
+    if lines := answer.get("lines"):
+        if not (isinstance(lines, list) and all(isinstance(line, Mapping) for line in lines)):
+            raise CttError("`lines` must be a list of objects")
+        names = ("clause", "amount_requested")
+        claimed.lines = {_text(line.get("line")): {name: _text(line.get(name)) for name in names} for line in lines}
     claimed.readings, claimed.acts = readings, list(_acts(answer))
     return claimed
 

@@ -28,6 +28,23 @@ class Suggestion(NamedTuple):
     why: str = ""
 
 
+class Line(NamedTuple):
+    """What one line of a claim comes to. Its clause is `none` if it is wholly allowed."""
+
+    line: int
+    clause: str
+    amount: int
+    evidence: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "line": self.line,
+            "clause": self.clause,
+            "amount_requested": money(self.amount),
+            "evidence": [*self.evidence],
+        }
+
+
 @dataclass(slots=True)
 class Decision:
     """What a case comes to. Unless `status` is `decided`, `decision` is None. Money is in cents."""
@@ -60,6 +77,10 @@ class Decision:
     """None if it is not known."""
     set_aside: tuple[SetAside, ...] = ()
     customer: str = ""
+    lines: tuple[Line, ...] | None = None
+    """None unless the rule file declares its own records."""
+    has_schedule: bool = False
+    """Its proof also rests on rows that are too many for the letter."""
 
     @property
     def outstanding(self) -> int | None:
@@ -73,7 +94,7 @@ class Decision:
         return 2 if self.status == "unreadable" else 3 if self.status == "undecided" or self.questions else 0
 
     def to_json(self) -> dict[str, Any]:
-        row = {
+        row: dict[str, Any] = {
             "case": self.case,
             "file": Path(self.path).name,
             "status": self.status,
@@ -101,6 +122,8 @@ class Decision:
             "policy": self.policy,
             "policy_hash": self.policy_hash,
         }
+        if self.lines is not None:
+            row |= {"lines": [line.to_json() for line in self.lines], "has_schedule": self.has_schedule}
         return row | {"error": self.error} if self.error else row
 
 

@@ -20,7 +20,6 @@ def grounds(ruling: Ruling) -> list[Said]:
 
 
 def draft(ruling: Ruling) -> Drafted:
-    """Drops optional sentences, last first, until the body fits. It is never cut."""
     judge, rules = ruling.judge, ruling.judge.model.rules
     assert ruling.row and ruling.amount is not None
     repaid = judge.case.deduction.repaid
@@ -33,7 +32,7 @@ def draft(ruling: Ruling) -> Drafted:
             said
             for sentence in rules.letter
             for said in (
-                grounds(ruling) if _is_grounds(sentence) else say(judge, (sentence,), evidence=listed(evidence))
+                grounds(ruling) if is_grounds(sentence) else say(judge, (sentence,), evidence=listed(evidence))
             )
         ]
 
@@ -47,22 +46,24 @@ def draft(ruling: Ruling) -> Drafted:
     )
     if unnamed := [id for id in cited if id not in named]:
         sentences = compose(unnamed)
-    while len(text_of(sentences)) > rules.budget and any(said.optional for said in sentences):
-        del sentences[max(at for at, said in enumerate(sentences) if said.optional)]
-    body = text_of(sentences)
-    if len(body) > rules.budget:
-        return Drafted(None, f"The letter would run to {len(body)} characters, and {rules.budget} are allowed.")
     reference = judge.case.deduction.reference
     if not isinstance(reference, str):
         return Drafted(None, "The letter must quote the customer's reference, which was not read.")
     asked = (part.value for sentence in rules.letter for part in sentence.parts if isinstance(part, Expr))
     if repaid and "outstanding" not in asked:
         return Drafted(None, f"{money(repaid)} has been repaid, and the rule file's letter asks for the whole amount.")
-    lacking = [
-        text for text in (reference, money(ruling.amount - repaid), ruling.row.clause, *cited) if text not in body
-    ]
+    return fitted(sentences, rules.budget, [reference, money(ruling.amount - repaid), ruling.row.clause, *cited])
+
+
+def fitted(sentences: list[Said], budget: int, needed: list[str]) -> Drafted:
+    """Drops optional sentences, last first, until the body fits. It is never cut."""
+    while len(body := text_of(sentences)) > budget and any(said.optional for said in sentences):
+        del sentences[max(at for at, said in enumerate(sentences) if said.optional)]
+    if len(body) > budget:
+        return Drafted(None, f"The letter would run to {len(body)} characters, and {budget} are allowed.")
+    lacking = [text for text in needed if text not in body]
     return Drafted(None, f"The rule file's sentences leave out {listed(lacking)}.") if lacking else Drafted(body)
 
 
-def _is_grounds(sentence: Sentence) -> bool:
+def is_grounds(sentence: Sentence) -> bool:
     return any(isinstance(part, Expr) and part.op == "field" and part.value == "grounds" for part in sentence.parts)

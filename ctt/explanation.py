@@ -1,21 +1,24 @@
 """An explanation as users receive it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from ctt.decision import Decision, outcome_name
 from grammar.diagnostic import CttError, suggest
-from grammar.display import plain, spelled
-from grammar.facts import Open, Value
-from grammar.rules.syntax import ASK, NONE, Heading, Row, Rules
+from grammar.display import listed, plain, spelled
+from grammar.facts import Open, Source, Value
+from grammar.rules.syntax import ALLOW, ASK, BY_LINE, DECISIONS, NONE, Heading, Row, Rules
 from solver import explain
 from solver.judge import Judge
 from solver.panel import Mismatch, mismatches
 from solver.premises import Fact
+from solver.proof import Obligation
 from solver.ruling import Ruling
 from solver.world import ID
+
+MOST_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,42 @@ class WhyNot:
     asked: str
     possible: bool
     ruled_out_by: Sequence[Stated]
-    changes: Sequence[Stated]
-    """Each fact as it would have to be."""
+    changes: Sequence[Stated] | None
+    """Each fact as it would have to be. None where ctt does not look for such changes."""
+
+
+@dataclass(frozen=True)
+class Drawing:
+    case: str
+    amount: str
+    certain: bool
+    """Otherwise that deduction is not settled, and may draw anything up to the amount."""
+
+
+@dataclass(frozen=True)
+class Balance:
+    """A balance as one line finds it. An amount that is not known is None."""
+
+    name: str
+    key: Sequence[str]
+    line: int | None
+    drawn: Sequence[Drawing]
+    earned: str | None
+    left: str | None
+    allowed: str | None
+
+    @property
+    def words(self) -> str:
+        draws = [f"{d.case} {'drew' if d.certain else 'may draw up to'} {d.amount}" for d in self.drawn[:MOST_LISTED]]
+        draws += [f"{len(self.drawn) - len(draws):,} more drew on it"] * (len(self.drawn) > len(draws))
+        earned, left, allowed = (
+            amount or "an amount that is not known" for amount in (self.earned, self.left, self.allowed)
+        )
+        return (
+            f"{self.name.replace('_', ' ').capitalize()} for {', '.join(self.key)}: {earned} is earned, "
+            f"{listed(draws) or 'nothing was drawn before'}, and {left} is left. "
+            f"{'This deduction' if self.line is None else f'Line {self.line}'} is allowed {allowed}."
+        )
 
 
 @dataclass(frozen=True)
@@ -59,6 +96,11 @@ class Explanation:
     panel: Sequence[Mismatch]
     proofs: Sequence[Proof]
     why_not: WhyNot | None = None
+    balances: Sequence[Balance] = ()
+    schedule: Sequence[Source] = ()
+    """The rows that the proof rests on, and that are too many for the letter."""
+    is_minimal: bool = True
+    """None of its facts can be left out."""
 
     def to_json(self) -> dict[str, Any]:
         return self.decision.to_json() | {
@@ -68,6 +110,8 @@ class Explanation:
             "panel": [mismatch._asdict() for mismatch in self.panel],
             "obligations": list(map(asdict, self.proofs)),
             "why_not": self.why_not and asdict(self.why_not),
+            "balances": list(map(asdict, self.balances)),
+            "schedule": [source._asdict() for source in self.schedule],
         }
 
 
@@ -102,8 +146,8 @@ def stated(judge: Judge, fact: Fact, value: Value | Open | None) -> Stated:
 
 def outcome_words(rules: Rules) -> list[str]:
     """What `--why-not` takes."""
-    words = (word for row in rules.rows for word in (row.decision, row.clause, row.reason))
-    return sorted(set(words) - {ASK, NONE})
+    words = {word for row in rules.all_rows for word in (row.decision, row.clause, row.reason)}
+    return sorted((words | {*DECISIONS} if rules.tables else words) - {ASK, ALLOW, BY_LINE, NONE})
 
 
 def _why_not(judge: Judge, asked: str) -> WhyNot:
@@ -118,14 +162,13 @@ def _why_not(judge: Judge, asked: str) -> WhyNot:
     return WhyNot(asked, found.possible, ruled_out, changes)
 
 
-def smt2(ruling: Ruling) -> str:
+def smt2(case: str, policy: str, obligations: Iterable[Obligation]) -> str:
     """Each obligation as a script of its own, with the answer that Z3 gave it."""
-    case = ruling.judge.case
     lines = [
-        f"; Proof obligations for {json.dumps(case.id)[1:-1]} under {ruling.judge.model.rules.name}.",
+        f"; Proof obligations for {json.dumps(case)[1:-1]} under {policy}.",
         "; Money is in cents, a date is its day number (1 is 0001-01-01), and each distinct text is a number.",
     ]
-    for obligation in explain.obligations(ruling):
+    for obligation in obligations:
         lines += [
             "",
             f"; {obligation.name}: {obligation.expected} means that {json.dumps(obligation.meaning)[1:-1]}.",

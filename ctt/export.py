@@ -1,7 +1,7 @@
 """Writes cases as the tables that ctt reads."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -19,16 +19,7 @@ def export(cases: Iterable[Case], out: Path, rules: Rules, schema: Schema) -> in
     heads: dict[str, Any] = {table: columns_of(table, rules) for table in TABLES} | {
         "deductions": TABLES["deductions"].columns
     }
-    with ExitStack() as stack:
-        if out.suffix.lower() == ".xlsx":
-            tables: dict[str, Any] = stack.enter_context(
-                workbook(out, {name: list(head) for name, head in heads.items()})
-            )
-        else:
-            new = stack.enter_context(replacing_all(out))
-            tables = {
-                name: stack.enter_context(csv_file(new / f"{name}.csv", list(head))) for name, head in heads.items()
-            }
+    with tables_at(out, {name: [*head] for name, head in heads.items()}) as tables:
         count = 0
         for count, case in enumerate(cases, 1):  # noqa: B007 - the count is returned.
             for table, records, extra in _rows(case, rules):
@@ -37,6 +28,17 @@ def export(cases: Iterable[Case], out: Path, rules: Rules, schema: Schema) -> in
                     [extra[c] if c in extra else _cell(records, fact, schema) for c, fact in heads[table].items()]
                 )
     return count
+
+
+@contextmanager
+def tables_at(out: Path, heads: dict[str, Sequence[str]]) -> Iterator[dict[str, Any]]:
+    """Either all of them are written, or none."""
+    with ExitStack() as stack:
+        if out.suffix.lower() == ".xlsx":
+            yield stack.enter_context(workbook(out, heads))
+        else:
+            new = stack.enter_context(replacing_all(out))
+            yield {name: stack.enter_context(csv_file(new / f"{name}.csv", head)) for name, head in heads.items()}
 
 
 def _rows(case: Case, rules: Rules) -> Iterator[tuple[str, dict[str, Record], dict[str, Cell]]]:

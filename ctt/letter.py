@@ -59,7 +59,7 @@ def read_letter(letter: Letter, ruling: Ruling, due: int | None) -> Reading:
         )
     for word in passage.find("clause"):
         reading.clauses.setdefault(word.value, (word.start, word.end))
-    proper = _check_conduct(
+    proper = check_conduct(
         [each for each in passage.sentences if each[0].start < len(stated)], reading, len(letter.body)
     )
     ids = read_ids(passage, case, rules)
@@ -71,15 +71,19 @@ def read_letter(letter: Letter, ruling: Ruling, due: int | None) -> Reading:
     terms = Terms(ruling, clause)
     statements = list(_statements(proper, terms))
     _check_statements(statements, terms, ids, reading, len(letter.body))
-    reading.unchecked += [_text(word.sentence) for word in ids.unsure if word.start > len(stated)]
+    reading.unchecked += [text_of_sentence(word.sentence) for word in ids.unsure if word.start > len(stated)]
     if due:
         _check_request(statements, due, reading)
     reading.requested = _requested(statements, due, reading)
     reading.unchecked += _other_currency(reading.text, case)
+    reading.findings += over_budget(letter, rules)
+    return reading
+
+
+def over_budget(letter: Letter, rules: Rules) -> Iterator[Finding]:
     if len(letter.body) > rules.budget > 0:
         message = f"the body has {len(letter.body)} characters, and {rules.budget} are allowed"
-        reading.findings.append(Finding("OVER-BUDGET", message, f"cut {len(letter.body) - rules.budget} characters"))
-    return reading
+        yield Finding("OVER-BUDGET", message, f"cut {len(letter.body) - rules.budget} characters")
 
 
 def _other_currency(text: str, case: Case) -> Iterator[str]:
@@ -88,13 +92,17 @@ def _other_currency(text: str, case: Case) -> Iterator[str]:
 
 
 def passage_of(text: str, case: Case, rules: Rules) -> Passage:
+    return passage_in(text, _setting(case, rules), rules)
+
+
+def passage_in(text: str, setting: Setting, rules: Rules) -> Passage:
     """The words of `text`, in which each clause id is one word."""
     text = text.translate(PLAIN_PUNCTUATION)
     pattern = _clause_pattern(rules)
     clauses = {found.start(): found[0] for found in pattern.finditer(text)} if rules.clauses else {}
     # The grammar would cut a clause id into an id and a number, so letters of the same length stand in for it.
     masked = pattern.sub(lambda found: "q" * len(found[0]), text) if clauses else text
-    passage = Passage(part_salutation(masked), _setting(case, rules), "letters")
+    passage = Passage(part_salutation(masked), setting, "letters")
     passage.text = text
     for word in passage:
         if word.start in clauses and word.text.startswith("q"):
@@ -117,7 +125,7 @@ def _clause_pattern(rules: Rules) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-])(?:{'|'.join(sorted(forms, key=len, reverse=True))})(?![\w-]|\.\d)", re.I)
 
 
-def _check_conduct(sentences: list[Group], reading: Reading, body_end: int) -> list[Group]:
+def check_conduct(sentences: list[Group], reading: Reading, body_end: int) -> list[Group]:
     """Returns the sentences that a draft may hold. A footer may speak of the mail's own sending."""
     proper = []
     for sentence in sentences:
@@ -147,7 +155,7 @@ def _check_statements(statements: list[Statement], terms: Terms, ids: Ids, readi
     own = _own_sentences(terms.ruling) if may_ask else set()
     letter_is_due = terms.ruling.amount is not None
     for statement, faults in zip(statements, results, strict=True):
-        text = _text(statement.words)
+        text = text_of_sentence(statement.words)
         if text.rstrip(".") in own:
             faults = []
         elif (
@@ -163,7 +171,7 @@ def _check_statements(statements: list[Statement], terms: Terms, ids: Ids, readi
             reading.unchecked.append(text)
 
 
-def _text(sentence: Group) -> str:
+def text_of_sentence(sentence: Group) -> str:
     text, end = sentence[0].passage.text, sentence[-1].end
     return text[sentence[0].start : end] + "".join(re.findall(r"^[)\"']*[.?!]?", text[end:]))
 

@@ -1,8 +1,11 @@
 """Finds and loads rule files."""
 
+from __future__ import annotations
+
 from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grammar.diagnostic import CttError, suggest
 from grammar.letters.house_style import check_sentences
@@ -12,6 +15,9 @@ from grammar.text import decode, read_bytes
 from solver.guards import check_guards
 from solver.instances import Shapes
 from solver.model import Logic
+
+if TYPE_CHECKING:
+    from solver.records.model import Model
 
 DEFAULT = "CTT-2025"
 FOLDER = Path(__file__).with_name("policies")
@@ -25,8 +31,19 @@ class Policy:
         self.hash = sha256(source.encode()).hexdigest()
         try:
             self.rules = parse_rules(source)
-            self.logic = Logic(self.rules, check_rules(self.rules))
-            check_guards(self.logic)
+            self.logic = Logic(self.rules, typer := check_rules(self.rules))
+            self.model: Model | None = None
+            """Set if it declares its own records."""
+            if self.rules.tables:
+                from solver.records.loading import checked_model
+
+                self.model = checked_model(typer)
+            else:
+                check_guards(self.logic)
+            if self.rules.waivers:
+                from solver.theorems import check_waivers
+
+                check_waivers(self.rules)
             check_sentences(self.rules)
         except CttError as error:
             raise error.within(file, source) from None

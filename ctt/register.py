@@ -171,9 +171,9 @@ def _denial(expected: Decision, claimed: Claimed, text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=8)
 def _known(rules: Rules) -> dict[str, tuple[str, ...]]:
     return {
-        "decision": DECISIONS,
+        "decision": (*DECISIONS, *rules.outcomes),
         "clause": tuple(rules.clauses),
-        "hold_reason": tuple(dict.fromkeys(row.reason for row in rules.rows if row.reason != NONE)),
+        "hold_reason": tuple(dict.fromkeys(row.reason for row in rules.all_rows if row.reason != NONE)),
         "send_route": (*(route.name for route in rules.routes), NO_LETTER),
     }
 

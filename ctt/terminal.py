@@ -33,6 +33,8 @@ def labelled(label: str, text: str) -> str:
 
 
 def place(source: Source | Stated) -> str:
+    if source.sheet and not source.line:
+        return source.sheet
     return f"{source.sheet}, row {source.line}" if source.sheet else f"line {source.line}"
 
 
@@ -75,7 +77,7 @@ def decision_lines(decision: Decision, set_aside: bool = True) -> Iterator[str]:
     if decision.reason:
         yield labelled("Why", decision.reason)
     if decision.amount is not None:
-        yield labelled("Cites", listed(decision.evidence))
+        yield labelled("Cites", listed([*decision.evidence, *["a schedule"] * decision.has_schedule]) or "no record")
         yield labelled("Route", decision.send_route)
     if decision.letter_body:
         yield labelled("Draft", decision.letter_body)
@@ -106,7 +108,12 @@ def explanation_lines(explanation: Explanation) -> Iterator[str]:
     yield from decision_lines(explanation.decision)
     rules = (f"{rule.id}, {rule.title}. {rule.wording}" for rule in explanation.rules)
     yield from section("The rule", rules)
-    yield from section("The facts that force it, with none to spare", _facts(explanation.facts))
+    title = "The facts that force it" + ", with none to spare" * explanation.is_minimal
+    yield from section(title, _facts(explanation.facts))
+    yield from section("Balances", (balance.words for balance in explanation.balances))
+    rows = [f"{place(source)}: {source.text}" for source in explanation.schedule[:MOST_SET_ASIDE]]
+    more = len(explanation.schedule) - len(rows)
+    yield from section("The schedule", rows + [f"{more:,} more, which --json lists."] * bool(more))
     yield from section("Earlier steps that did not apply", (f"{step}: {why}" for step, why in explanation.steps))
     yield from section("Records that a letter must not cite", explanation.forbidden.values())
     panel = (f"line {m.line}: {m.label} shows {m.panel}, but the records give {m.file}." for m in explanation.panel)
@@ -154,5 +161,7 @@ def _why_not(found: WhyNot) -> Iterator[str]:
         yield from section(title, ["Nothing on the file rules it out."])
         return
     yield from section(title, [*_facts(found.ruled_out_by)] or ["The file holds no record that could lead to it."])
+    if found.changes is None:
+        return
     nothing = ["None was found among the facts of the records on file. It may take another record."]
     yield from section("The smallest change that would give it", [*_facts(found.changes)] or nothing)

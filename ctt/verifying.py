@@ -3,28 +3,37 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from typing import Protocol
 
 from ctt.claimed import Claimed
 from ctt.decision import Decision, outcome_name
-from ctt.letter import read_letter
+from ctt.letter import Reading
 from ctt.verdict import Finding, Verdict
 from grammar.cells import read_cell
 from grammar.display import listed, money
 from grammar.facts import SetAside, Type
+from grammar.letters.house_style import phrase_in
 from grammar.letters.parts import Letter
-from grammar.rules.syntax import DENIALS, NO_LETTER, NONE
+from grammar.rules.syntax import DENIALS, NO_LETTER, NONE, Rules
 from grammar.values import Calendar
-from solver import proof
-from solver.explain import barred
-from solver.glossary import counterexample
-from solver.ruling import Ruling
 
 _ID = re.compile(r"[^\s,;|\[\]'\"]*\d[^\s,;|\[\]'\"]*")
 Places = Mapping[str, tuple[int, int]]
 """Ids, each with where it stands in the letter."""
 
 
-def verify(ruling: Ruling, expected: Decision, claimed: Claimed, counterexamples: bool = True) -> Verdict:
+class Checks(Protocol):
+    """What depends on the kind of records that a case has."""
+
+    rules: Rules
+
+    def read(self, letter: Letter, due: int | None) -> Reading:
+        """`due` is the amount that it should ask for, if that is known."""
+
+    def citations(self, ids: Places, denies: bool, verdict: Verdict) -> Iterator[Finding]: ...
+
+
+def verify(checks: Checks, expected: Decision, claimed: Claimed) -> Verdict:
     verdict = Verdict(expected, unchecked=[*claimed.unchecked])
     found = verdict.findings
     found += [
@@ -45,14 +54,15 @@ def verify(ruling: Ruling, expected: Decision, claimed: Claimed, counterexamples
         found.append(Finding("NO-LETTER-DUE", f"the file comes to {name}, so no denial is due", "do not send a letter"))
     elif expected.decision:
         found += _fields(expected, fields, denies or "decision" not in fields)
+        found += _lines(expected, claimed.lines) if claimed.lines is not None and expected.lines else ()
     if "evidence" in fields:
         ids = dict.fromkeys(_ID.findall(claimed.fields["evidence"].upper()), (0, 0))
-        found += _citations(ruling, ids, denies or "decision" not in fields, counterexamples, verdict)
+        found += checks.citations(ids, denies or "decision" not in fields, verdict)
     if claimed.letter:
         found += _repayment(expected, claimed, verdict)
         listed_ids = [*ids] if "evidence" in fields else []
         for letter in (claimed.letter, *claimed.letter.versions):
-            found += _letter(letter, ruling, claimed.past, listed_ids, counterexamples, verdict)
+            found += _letter(letter, checks, claimed.past, listed_ids, verdict)
     amount = read_cell(fields.get("amount_requested", ""), Type.MONEY, Calendar())
     verdict.requested = amount if isinstance(amount, int) else verdict.requested
     verdict.findings = list({finding[:2]: finding for finding in reversed(found)}.values())[::-1]
@@ -71,14 +81,15 @@ def _repayment(expected: Decision, claimed: Claimed, verdict: Verdict) -> Iterat
         yield Finding("NO-LETTER-DUE", "all that was requested has been repaid", "do not send a letter")
 
 
-def _letter(
-    letter: Letter, ruling: Ruling, past: bool, evidence: list[str], counterexamples: bool, verdict: Verdict
-) -> Iterator[Finding]:
+def _letter(letter: Letter, checks: Checks, past: bool, evidence: list[str], verdict: Verdict) -> Iterator[Finding]:
     """Checks one version of a letter, and adds its text to the verdict's."""
     expected = verdict.expected
-    reading = read_letter(letter, ruling, None if past and expected.repaid else expected.outstanding)
+    reading = checks.read(letter, None if past and expected.repaid else expected.outstanding)
     found = [*_clauses(expected, reading.clauses)] if expected.amount is not None else []
-    found += [*_citations(ruling, reading.records, True, counterexamples, verdict), *reading.findings]
+    found += [*checks.citations(reading.records, True, verdict), *reading.findings]
+    for phrase in checks.rules.unsayable:
+        if said := phrase_in(phrase, reading.text):
+            found.append(Finding("FORBIDDEN-WORDS", f"no letter may say `{phrase}`", "remove it", *said.span()))
     for id in evidence if expected.amount is not None else ():
         if id not in reading.records and not any(id in each.message for each in (*verdict.findings, *found)):
             found.append(
@@ -127,6 +138,19 @@ def _fields(expected: Decision, fields: dict[str, str], denies: bool) -> Iterato
             yield Finding("WRONG-AMOUNT", f"the amount requested is {true}, not {text or NONE}", f"record {true}")
 
 
+def _lines(expected: Decision, claimed: Mapping[str, Mapping[str, str]]) -> Iterator[Finding]:
+    due = {str(line.line): line for line in expected.lines or ()}
+    for number in claimed.keys() ^ due.keys():
+        why = "is left out" if number in due else "is no line of this claim"
+        yield Finding("WRONG-AMOUNT", f"line {number} {why}", "give each line once")
+    for number, line in ((number, line) for number, line in due.items() if number in claimed):
+        if spelled_as_policy(claimed[number]["clause"]) != line.clause:
+            yield Finding("WRONG-CLAUSE", f"the clause of line {number} is {line.clause}", f"record {line.clause}")
+        if read_cell(claimed[number]["amount_requested"] or "0", Type.MONEY, Calendar()) != line.amount:
+            true = money(line.amount)
+            yield Finding("WRONG-AMOUNT", f"the amount requested on line {number} is {true}", f"record {true}")
+
+
 def _readings(expected: Decision, claimed: Claimed) -> Iterator[Finding]:
     for name, value in claimed.readings.items():
         true = expected.readings.get(name, value)
@@ -135,9 +159,10 @@ def _readings(expected: Decision, claimed: Claimed) -> Iterator[Finding]:
 
 
 def _clauses(expected: Decision, named: Places) -> Iterator[Finding]:
-    true = expected.clause
+    due = [*dict.fromkeys(line.clause for line in expected.lines or () if line.amount)] or [expected.clause]
+    true, spellings = listed(due), {clause.replace("-", "") for clause in named}
     for clause, span in named.items():
-        if clause.replace("-", "") != true.replace("-", ""):
+        if not any(clause.replace("-", "") == each.replace("-", "") for each in due):
             why = (
                 f"a letter names one clause, and here it is {true}"
                 if true in named
@@ -146,38 +171,6 @@ def _clauses(expected: Decision, named: Places) -> Iterator[Finding]:
             yield Finding("WRONG-CLAUSE", why, f"name only {true}", *span)
     if not named:
         yield Finding("WRONG-CLAUSE", "the letter names no clause", f"name {true}")
-
-
-def _citations(ruling: Ruling, ids: Places, denies: bool, counterexamples: bool, verdict: Verdict) -> Iterator[Finding]:
-    judge = ruling.judge
-    case = judge.case
-    if {*map(judge.id, ruling.required)} <= ids.keys() <= {*map(judge.id, ruling.cited)}:
-        # The ruling's own citations are proved.
-        return
-    on_file = {record.id: (kind, at) for kind, at, record in case.records()}
-    cited = [on_file[id] for id in ids if id in on_file]
-    for id in ids:
-        if id not in on_file and case.unread:
-            verdict.unchecked.append(f"({id} may be in the part of the file that was not read.)")
-        elif id not in on_file:
-            yield Finding("RECORD-NOT-ON-FILE", f"{id} is not on the file", "cite only records on the file", *ids[id])
-    banned = barred(judge, cited)
-    for place, why in banned.items():
-        id = judge.id(place)
-        if why:
-            yield Finding("FORBIDDEN-RECORD", why.rstrip("."), f"do not name {id}, even to dismiss it", *ids[id])
-        else:
-            verdict.unchecked.append(f"(Whether {id} may be cited rests on an open fact.)")
-    if ruling.amount is None or not denies:
-        return
-    missing = [place for place in ruling.required if place not in cited]
-    # The procedure does not make a letter name the supporting records, so the proof may use them unnamed.
-    granted = [*dict.fromkeys([*cited, *(place for place in ruling.cited if place not in ruling.required)])]
-    example = missing and counterexamples and counterexample(ruling, [place for place in cited if place not in banned])
-    for place in missing:
-        message = f"{judge.id(place)} must be cited" + (f". {example.rstrip('.')}" if example else "")
-        yield Finding("MISSING-EVIDENCE", message, f"cite {listed([judge.id(place) for place in ruling.required])}")
-    # An instance needs no more proof, as adding a record never breaks an entailment.
-    if ruling.proofs and not (missing or banned) and set(granted) != set(ruling.cited):
-        unmet = [each for each in proof.citations(judge, ruling.rows, ruling.amount, granted) if not each.met]
-        verdict.unchecked += [f"(It is not proved that {each.meaning}.)" for each in unmet]
+    for clause in due if named and len(due) > 1 else ():
+        if clause.replace("-", "") not in spellings:
+            yield Finding("WRONG-CLAUSE", f"a line is denied under {clause}, which is not named", f"name {clause}")

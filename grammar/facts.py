@@ -14,7 +14,7 @@ Value = bool | int | date | str
 
 
 class Type(StrEnum):
-    """What a value measures. Money is whole cents."""
+    """What a value measures. Money is whole cents, and `SCALES` says how the other fractions are held."""
 
     MONEY = "money"
     DATE = "date"
@@ -22,6 +22,24 @@ class Type(StrEnum):
     COUNT = "count"
     TRUTH = "truth"
     TEXT = "text"
+    RATE = "rate"
+    PERCENT = "percent"
+    QUANTITY = "quantity"
+    TIME = "time"
+    """A day's number times 1,440, plus the minutes since midnight."""
+    CLOCK = "clock"
+    MINUTES = "minutes"
+    MONTH = "month"
+    """Twelve times the year, plus the months since January."""
+    EXACT = "unrounded money"
+    RATIO = "ratio"
+
+
+CASE_FILE_TYPES = (Type.MONEY, Type.DATE, Type.DAYS, Type.COUNT, Type.TRUTH, Type.TEXT)
+FIELD_TYPES = tuple(type for type in Type if type not in (Type.EXACT, Type.RATIO))
+SCALES = {Type.RATE: 10**4, Type.EXACT: 10**4, Type.PERCENT: 10**6, Type.QUANTITY: 10**6, Type.RATIO: 10**6}
+"""How many of the whole numbers that hold a value make one cent, or make 1."""
+DAY = 24 * 60
 
 
 @dataclass(frozen=True, slots=True)

@@ -75,7 +75,7 @@ def compiled(terms: Sequence[Term], tied: Term, key: Sequence[Term] | None = Non
         if isinstance(node, Variable):
             text = _load(node, head, fitted)
         else:
-            text = _apply(node.op, [text_of(arg) for arg in node.args])
+            text = applied(node.op, [text_of(arg) for arg in node.args])
             depth[node] = 1 + max(depth.get(arg, 0) for arg in node.args)
         # A listed record's fact is loaded only where it is used, as most are never reached.
         shared = uses > 1 and not (isinstance(node, Variable) and node.origin.kind in LISTS)
@@ -106,7 +106,7 @@ def _function(body: str) -> Compiled:
     return defined["function"]
 
 
-def _apply(op: str, args: list[str]) -> str:
+def applied(op: str, args: list[str]) -> str:
     if op == "ite":
         return f"({args[1]} if {args[0]} else {args[2]})"
     return f"(not {args[0]})" if op == "not" else f"({f' {_INFIX[op]} '.join(args)})"

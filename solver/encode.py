@@ -4,34 +4,18 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import accumulate
+from fractions import Fraction
+from math import lcm
 from typing import NamedTuple
 
-from grammar.facts import SINGLES, Type
-from grammar.rules.syntax import SELECTORS, Expr, Rules
-from solver import calendar
-from solver.terms import (
-    Node,
-    Origin,
-    Term,
-    Variable,
-    add,
-    and_,
-    div,
-    eq,
-    first_of,
-    implies,
-    ite,
-    le,
-    lt,
-    mul,
-    not_,
-    or_,
-    sort_of,
-    sub,
-    total,
-)
-from solver.world import ID, Place, Slot, World
+from grammar.diagnostic import CttError
+from grammar.facts import SCALES, Type
+from grammar.rules.measures import AMOUNTS, CALENDAR, ROUNDINGS
+from grammar.rules.sorts import Typer
+from grammar.rules.syntax import Expr
+from solver import calendar, numbers
+from solver.terms import Node, Term, add, and_, eq, first_of, implies, ite, mul, not_, or_, sort_of
+from solver.world import ID, Place, Slot
 
 Options = tuple[tuple[Slot, Term], ...]
 
@@ -46,6 +30,12 @@ class Meaning(NamedTuple):
     """Supplies the fields of a record that is missing, so that nothing can be proved of them."""
     cites: Options = ()
     tied: Term = False
+    per: Term = 1
+    """A number is `value` divided by this, which is above zero. Money is in cents."""
+
+    @property
+    def number(self) -> numbers.Number:
+        return self.value, self.per
 
 
 Scope = Mapping[str, Meaning]
@@ -81,28 +71,18 @@ def record(slot: Slot) -> Meaning:
     return Meaning(False, True, ((slot, True),), slot, ((slot, True),))
 
 
-BINARY: dict[str, Callable[[Term, Term], Term]] = {
-    "<": lt,
-    "<=": le,
-    ">": lambda a, b: lt(b, a),
-    ">=": lambda a, b: le(b, a),
-    "+": add,
-    "-": sub,
-    "*": mul,
-    "greater": lambda a, b: ite(lt(a, b), b, a),
-    "lesser": lambda a, b: ite(lt(a, b), a, b),
-}
-
-
 class Encoder:
-    def __init__(self, rules: Rules, world: World, outcome: Callable[[str], Term]) -> None:
-        self._rules, self._world, self._outcome = rules, world, outcome
+    """A subclass says what the records are, and how a list of them is searched."""
+
+    def __init__(self, typer: Typer, outcome: Callable[[str], Term]) -> None:
+        self._typer, self._rules, self._outcome = typer, typer.rules, outcome
         self._lets: dict[str, tuple[Meaning, Trace]] = {}
         self._trace = Trace()
+        self._reached: list[Term] = []
+        """The conditions under which the expression in hand is reached, within its own definition."""
         self._lock = threading.RLock()
         """Threads share a model, and one's work must not enter another's trace."""
-        self._names = {let.value: name for name, let in rules.lets.items()}
-        self.searches: dict[str, Search] = {}
+        self._names = {let.value: name for name, let in self._rules.lets.items()}
         self._fields: dict[tuple[Meaning, str], Meaning] = {}
         self.landmarks: dict[Term, Type] = {}
         """The results of searches, where a large proof can be cut into small ones."""
@@ -113,15 +93,17 @@ class Encoder:
 
     def traced(self, expr: Expr, scope: Scope) -> tuple[Meaning, Trace]:
         with self._lock:
-            outer, self._trace = self._trace, Trace()
+            outer, self._trace, reached, self._reached = self._trace, Trace(), self._reached, []
             meaning = self.encode(expr, scope)
-            inner, self._trace = self._trace, outer
+            inner, self._trace, self._reached = self._trace, outer, reached
         return meaning, inner
 
     def shown(self, expr: Expr, scope: Scope) -> Meaning:
         """As `encode`, but a record's value is its id. This and `traced` are the ways in for a shared model."""
         with self._lock:
-            meaning = self.encode(expr, scope)
+            meaning, sort = self.encode(expr, scope), self._typer.sorts[expr]
+            if isinstance(sort, Type) and sort in SCALES:
+                return Meaning(numbers.rounded("round", (mul(meaning.value, SCALES[sort]), meaning.per)), meaning.has)
             return meaning._replace(value=self.field(meaning, "id").value) if meaning.default else meaning
 
     def need(self, expr: Expr, scope: Scope) -> Meaning:
@@ -136,11 +118,11 @@ class Encoder:
             case "field":
                 if args[0].op == "name" and args[0].value == "outcome":
                     return Meaning(self._outcome(str(expr.value)))
-                return self.field(self.encode(args[0], scope), str(expr.value))
+                return self.field(self.record(args[0], scope), str(expr.value))
             case "and" | "or" | "implies":
                 left = self.need(args[0], scope)
                 go_on = not_(left.value) if op == "or" else left.value
-                right = Meaning(False) if go_on is False else self.need(args[1], scope)
+                right = Meaning(False) if go_on is False else self._where(go_on, self.need, args[1], scope)
                 value = {"and": and_, "or": or_, "implies": implies}[op](left.value, right.value)
                 return Meaning(value, and_(left.has, implies(go_on, right.has)))
             case "not":
@@ -157,7 +139,9 @@ class Encoder:
             case "if":
                 condition = self.need(args[0], scope)
                 if isinstance(condition.value, Node):
-                    chosen = _choose(condition.value, self.encode(args[1], scope), self.encode(args[2], scope))
+                    then = self._where(condition.value, self.encode, args[1], scope)
+                    otherwise = self._where(not_(condition.value), self.encode, args[2], scope)
+                    chosen = _choose(condition.value, then, otherwise)
                 else:
                     chosen = self.encode(args[1 if condition.value else 2], scope)
                 return chosen._replace(has=and_(condition.has, chosen.has))
@@ -168,14 +152,27 @@ class Encoder:
                 return self._search(expr, scope)
             case _ if args:
                 return self._arithmetic(expr, scope)
+            case "money" | "rate" | "quantity" | "percent":
+                number = Fraction(int(str(expr.value)), 100 if op == "money" else 10**6)
+                number *= 100 if self._typer.sorts[expr] in AMOUNTS else 1
+                return Meaning(number.numerator, per=number.denominator)
         return Meaning(expr.value.toordinal() if isinstance(expr.value, date) else expr.value)
+
+    def _where(self, condition: Term, encode: Callable[[Expr, Scope], Meaning], expr: Expr, scope: Scope) -> Meaning:
+        """Encodes what is reached only if `condition` holds."""
+        self._reached.append(condition)
+        try:
+            return encode(expr, scope)
+        finally:
+            self._reached.pop()
+
+    def record(self, expr: Expr, scope: Scope) -> Meaning:
+        """The record that `expr` is, or names."""
+        return self.encode(expr, scope)
 
     def field(self, of: Meaning, name: str) -> Meaning:
         if (of, name) not in self._fields:
             self._fields[of, name] = self._field(of, name)
-        for slot, _ in of.options:
-            if slot.kind in SINGLES:
-                self._trace.fields[slot.kind, name] = None
         return self._fields[of, name]
 
     def _field(self, of: Meaning, name: str) -> Meaning:
@@ -183,17 +180,13 @@ class Encoder:
         read = [(chosen, *slot.read(name)) for slot, chosen in of.options]
         value = first_of([(chosen, value) for chosen, value, _ in read], of.default.read(name)[0])
         has = and_(of.has, *(implies(chosen, has) for chosen, _, has in read))
-        if len(of.options) > 1:
-            self.landmarks |= {value: self._world.schema[of.default.kind].get(name, ID).type, has: Type.TRUTH}
-        return Meaning(value, has)
+        return Meaning(value, has, per=SCALES.get(self._typer.schema[of.default.kind].get(name, ID).type, 1))
 
     def _name(self, name: str, scope: Scope) -> Meaning:
         if name in scope:
             return scope[name]
-        if name in SINGLES:
-            return record(self._world.slots[name][0])
-        if name in self._rules.inputs:
-            return self.field(self._name("terms", scope), name)
+        if name not in self._rules.lets:
+            return self._single(name)
         if name not in self._lets:
             definition = self._rules.lets[name].value
             assert definition
@@ -214,81 +207,45 @@ class Encoder:
         if sort_of(left.value) == "Text":
             return Meaning(and_(left.has, right.has, eq(left.value, right.value)))
         has = and_(or_(left.has, self.excuse(first)), or_(right.has, self.excuse(second)))
-        return Meaning(eq(left.value, right.value), has)
+        return Meaning(eq(*numbers.alike(left.number, right.number)[:2]), has)
 
     def _arithmetic(self, expr: Expr, scope: Scope) -> Meaning:
-        left = self.need(expr.args[0], scope)
+        left, name = self.need(expr.args[0], scope), str(expr.value or expr.op)
         if expr.op == "%":
-            return Meaning(div(add(mul(left.value, int(str(expr.value))), 5_000), 10_000), left.has)
-        if expr.value == "year_end" or expr.args[1].op == "months":
-            day = (
-                calendar.year_end(left.value)
-                if expr.value
-                else calendar.add_months(left.value, int(f"{expr.op}{expr.args[1].value}"))
-            )
-            self.landmarks[day] = Type.DATE
+            return Meaning(numbers.rounded("round", (mul(left.value, int(str(expr.value))), 10**6)), left.has)
+        if name in ROUNDINGS:
+            return Meaning(numbers.rounded(name, left.number), left.has)
+        if expr.args[-1].op == "months":
+            months = int(f"{expr.op}{expr.args[1].value}")
+            if self._typer.sorts[expr] is Type.MONTH:
+                return Meaning(add(left.value, months), left.has)
+            self.landmarks[day := calendar.add_months(left.value, months)] = Type.DATE
             return Meaning(day, left.has)
-        right = self.need(expr.args[1], scope)
-        return Meaning(BINARY[str(expr.value or expr.op)](left.value, right.value), and_(left.has, right.has))
+        rest = [self.need(arg, scope) for arg in expr.args[1:]]
+        has = and_(left.has, *(each.has for each in rest))
+        if name in CALENDAR:
+            value = calendar.FUNCTIONS[name](left.value, *(each.value for each in rest))
+            self.landmarks |= {value: Type.DATE} if name == "year_end" else {}
+            return Meaning(value, has)
+        if name == "/":
+            has = and_(has, or_(not_(eq(rest[0].value, 0)), self.excuse(expr)))
+        value, per = numbers.OPERATIONS[name](left.number, rest[0].number)
+        return Meaning(value, has, per=per)
+
+    def _fixed_per(self, search: Expr, keys: list[Meaning]) -> int:
+        """The denominator that all of a search's keys can share."""
+        pers = [key.per for key in keys if isinstance(key.per, int)]
+        if len(pers) < len(keys):
+            hint = "round each value, or divide the whole sum instead"
+            raise CttError("this divides each record's value by a field", search.span, hint)
+        return lcm(*pers)
+
+    def _single(self, name: str) -> Meaning:
+        """A name that is no definition."""
+        raise NotImplementedError
 
     def _search(self, expr: Expr, scope: Scope) -> Meaning:
-        outer = [meaning.default for meaning in scope.values() if meaning.default]
-        name = "@".join(
-            [self._names.get(expr) or f"rule-{expr.span.line}-{expr.span.column}", *(s.name for s in outer)]
-        )
-        slots, unseen = self._world.slots[expr.over], Slot(self._world, expr.over, -1, name)
-        tests = [self._test(expr, slot, scope) for slot in slots]
-        passes, keys = [test[0] for test in tests], [test[1] for test in tests]
-        sound = and_(*(test[2] for test in tests))
-        origin = Origin("closed", expr.over, -1, name)
-        closed: Term = Variable(f"{name}@closed", "Bool", origin) if expr.over in self._world.shape.unread else True
-        search = Search(name, ())
-        if expr.op in SELECTORS:
-            self.demands.append(sound)
-            best = passes
-            if len(expr.args) > 1 and len(slots) > 1:
-                floor = self.encode(expr.args[1], {**scope, str(expr.value): record(unseen)}).value
-                best = _best(passes, keys, floor, latest=expr.op == "latest")
-            chosen, tied = _one(best, Variable(f"{name}@pick", "Int", origin._replace(role="pick")))
-            needed = best if expr.op == "each" else chosen
-            stranger = () if closed is True else ((unseen, and_(not_(closed), self._test(expr, unseen, scope)[0])),)
-            options, cites = (
-                tuple((slot, and_(closed, it)) for slot, it in zip(slots, terms, strict=True) if it is not False)
-                + stranger
-                for terms in (chosen, needed)
-            )
-            has = or_(and_(closed, or_(*passes)), *(term for _, term in stranger))
-            maybe_tied = Variable(f"{name}@tied", "Bool", origin._replace(role="unseen"))
-            meaning = Meaning(False, has, options, unseen, cites, ite(closed, tied, maybe_tied))
-            search = Search(name, (), tuple(zip(slots, best, strict=True)), tied)
-        else:
-            value = (
-                or_(*passes)
-                if expr.op == "some"
-                else and_(*map(implies, passes, keys))
-                if expr.op == "every"
-                else total(ite(passed, key, 0) for passed, key in zip(passes, keys, strict=True))
-            )
-            unknown = Variable(f"{name}@result", sort_of(value), origin._replace(role="unseen"))
-            meaning = Meaning(ite(closed, value, unknown), sound)
-            needed = _one(passes, -1)[0] if expr.op == "some" else passes
-        if not outer:
-            self.landmarks[meaning.has if expr.op in SELECTORS else meaning.value] = Type.TRUTH
-        reached = and_(*(slot.present for slot in outer))
-        needs = tuple(
-            (slot.place, and_(reached, term)) for slot, term in zip(slots, needed, strict=True) if term is not False
-        )
-        passing = tuple(slot.place for slot, term in zip(slots, passes, strict=True) if term is not False)
-        self.searches[name] = self._trace.searches[name] = search._replace(needs=needs, passing=passing)
-        return meaning
-
-    def _test(self, expr: Expr, slot: Slot, scope: Scope) -> tuple[Term, Term, Term]:
-        """Whether `slot` passes the search's filter, its key, and whether both use only values that are there."""
-        scope = {**scope, str(expr.value): record(slot)}
-        where = self.need(expr.args[0], scope)
-        passes = and_(slot.present, where.value)
-        key = self.need(expr.args[1], scope) if len(expr.args) > 1 and passes is not False else Meaning(0)
-        return passes, key.value, and_(implies(slot.present, where.has), implies(passes, key.has))
+        raise NotImplementedError
 
 
 def _choose(condition: Term, then: Meaning, otherwise: Meaning) -> Meaning:
@@ -296,31 +253,13 @@ def _choose(condition: Term, then: Meaning, otherwise: Meaning) -> Meaning:
         sides = ((first, condition), (second, not_(condition)))
         return tuple((slot, and_(side, term)) for options, side in sides for slot, term in options)
 
+    first, second, per = numbers.alike(then.number, otherwise.number)
     return Meaning(
-        ite(condition, then.value, otherwise.value),
+        ite(condition, first, second),
         ite(condition, then.has, otherwise.has),
         merge(then.options, otherwise.options),
         otherwise.default,
         merge(then.cites, otherwise.cites),
         ite(condition, then.tied, otherwise.tied),
+        per,
     )
-
-
-def _best(passes: list[Term], keys: list[Term], top: Term, latest: bool) -> list[Term]:
-    """For each record, whether it passes and no other that passes outranks it. `top` starts as any value."""
-    found: Term = False
-    for passed, key in zip(passes, keys, strict=True):
-        outranks = lt(top, key) if latest else lt(key, top)
-        found, top = or_(found, passed), ite(and_(passed, or_(not_(found), outranks)), key, top)
-    return [and_(passed, eq(key, top)) for passed, key in zip(passes, keys, strict=True)]
-
-
-def _one(best: list[Term], pick: Term) -> tuple[list[Term], Term]:
-    """Keeps one of `best`, and says whether there was a tie. `pick` is free, so a tie can go any way."""
-    if len(best) < 2:
-        return best, False
-    earlier: list[Term] = [False, *accumulate(best[:-1], or_)]
-    tied = or_(*map(and_, earlier, best))
-    named = [eq(pick, position) for position in range(len(best))]
-    picked = and_(tied, or_(*map(and_, best, named)))
-    return [and_(it, ite(picked, this, not_(seen))) for it, this, seen in zip(best, named, earlier, strict=True)], tied

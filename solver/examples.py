@@ -6,9 +6,10 @@ from itertools import combinations, pairwise
 from typing import Any
 
 from grammar.facts import LISTS, Case, Open, Type, Value
+from grammar.ranges import LIMITS
 from grammar.rules.syntax import Input
 from solver.judge import decoded
-from solver.premises import LIMITS, Fact, constant, fact_of
+from solver.premises import Fact, constant, fact_of
 from solver.prover import Premise, Prover
 from solver.terms import Term, Variable, add, and_, eq, implies, ite, le, lt, not_, or_, substitute, total, variables
 from solver.world import ID, Slot, World

@@ -1,13 +1,13 @@
 """Proves that a rule file never uses a value that may be missing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from grammar.diagnostic import CttError
 from grammar.facts import LISTS
 from grammar.rules.syntax import Expr, Sentence
 from solver.encode import Scope
 from solver.model import Logic, Model
-from solver.prover import Prover
+from solver.prover import Premise, Prover
 from solver.terms import Origin, Term, Variable, and_, eq, implies, not_, or_, substitute, variables
 from solver.world import Shape
 
@@ -18,31 +18,52 @@ def check_guards(logic: Logic) -> None:
     Every list is unread here, so a choice can give any record that passes its filter, or none.
     """
     model = Model(logic, Shape(None, (1,) * len(LISTS), True, frozenset(LISTS)))
-    excuses: dict[Expr, Variable] = {}
-    model.encoder.excuse = lambda expr: excuses.setdefault(
-        expr, Variable(f"excuse.{len(excuses)}", "Bool", Origin("unseen", "", len(excuses), ""))
-    )
+    model.encoder.excuse = excuses = Excuses()
     demands = [*_demands(model)]
     _encode_what_is_shown(model)
-    demands += model.encoder.demands
-    guarded = and_(*demands)
-    [strict] = substitute([guarded], lambda v: v if v.origin.kind else False)
-    free = variables([strict])
-    reply = Prover().check(not_(strict), want=free)
-    if reply.status == "unsat":
-        return
-    if reply.status == "unknown":
-        raise CttError("the rules are too intricate to check for missing values", help="simplify the conditions")
-    values = {variable.name: value for variable, value in zip(free, reply.values, strict=True)}
-    # Inner uses are met first, so the first excuse that mends anything is the one to show.
-    broken = _failures(demands, values, -1)
-    expr = next(expr for i, expr in enumerate(excuses) if _failures(demands, values, i) < broken)
-    name = _spell(expr)
-    raise CttError(
-        f"`{name}` may be missing here",
-        expr.span,
-        f"put `{name} is present and` before it, or add an earlier row for when it is missing",
-    )
+    excuses.check(demands + model.encoder.demands)
+    for index in model.denials:
+        for kind, field in model.steps[index].trace.fields:
+            if kind == "terms" and not logic.is_given(kind, field):
+                message = f"this rests on `{field}`, which is not given and which no letter can cite"
+                raise CttError(message, model.rules.rows[index].span, "add `terms` to `given`")
+
+
+class Excuses:
+    """Gives each use of a value a variable that excuses its absence, by which an unguarded use can be found."""
+
+    def __init__(self) -> None:
+        self._variables: dict[Expr, Variable] = {}
+
+    def __call__(self, expr: Expr) -> Term:
+        number = len(self._variables)
+        return self._variables.setdefault(expr, Variable(f"excuse.{number}", "Bool", Origin("unseen", "", number, "")))
+
+    def check(self, demands: list[Term], assumed: Callable[[Variable], Premise | None] = lambda _: None) -> None:
+        def strictly(term: Term) -> Term:
+            return substitute([term], lambda v: v if v.origin.kind else False)[0]
+
+        strict = strictly(and_(*demands))
+        free = variables([strict])
+        prover = Prover(lambda variable: (premise := assumed(variable)) and Premise(strictly(premise.term)))
+        reply = prover.check(not_(strict), want=free)
+        if reply.status == "unsat":
+            return
+        if reply.status == "unknown":
+            raise CttError("the rules are too intricate to check for missing values", help="simplify the conditions")
+        values = {variable.name: value for variable, value in zip(free, reply.values, strict=True)}
+        # Inner uses are met first, so the first excuse that mends anything is the one to show.
+        broken = _failures(demands, values, -1)
+        expr = next(expr for i, expr in enumerate(self._variables) if _failures(demands, values, i) < broken)
+        if expr.op == "/":
+            name = _spell(expr.args[1])
+            raise CttError(f"`{name}` may be zero here", expr.span, f"add an earlier row for when `{name} = 0`")
+        name = _spell(expr)
+        raise CttError(
+            f"`{name}` may be missing here",
+            expr.span,
+            f"put `{name} is present and` before it, or add an earlier row for when it is missing",
+        )
 
 
 def _failures(demands: list[Term], values: dict[str, Term], excused: int) -> int:

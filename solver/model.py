@@ -8,7 +8,8 @@ from grammar.facts import LISTS, SINGLES, UNCITABLE
 from grammar.rules.sorts import Typer
 from grammar.rules.syntax import ASK, DENIALS, DENY_FULL, NO_LETTER, Ban, Expr, Row, Rules
 from solver.compiled import Bundle
-from solver.encode import Encoder, Meaning, Scope, Trace, record
+from solver.encode import Meaning, Scope, Trace, record
+from solver.lists import ListEncoder
 from solver.terms import BLANKS, Term, Variable, and_, eq, first_of, ite, lt, not_, or_, sort_of, sub
 from solver.world import Place, Shape, World, holder
 
@@ -30,7 +31,7 @@ class Logic:
     """A checked rule file, and its encodings."""
 
     def __init__(self, rules: Rules, typer: Typer) -> None:
-        self.rules, self.sorts, self.schema = rules, typer.sorts, typer.schema
+        self.rules, self.typer, self.sorts, self.schema = rules, typer, typer.sorts, typer.schema
         self._given = {(e.args[0].value, e.value) if e.args else (e.value, None) for e in rules.given}
         self.model: Callable[[Shape], Model] = lru_cache(maxsize=128)(lambda shape: Model(self, shape))
         self.outline: Callable[[Shape], Model] = lru_cache(maxsize=256)(lambda shape: Model(self, shape))
@@ -40,14 +41,14 @@ class Logic:
         """For each row, the first row with the same decision, clause and hold reason."""
 
     def is_given(self, kind: str, field: str) -> bool:
-        return kind in UNCITABLE or (kind, None) in self._given or (kind, field) in self._given
+        return kind == "deduction" or (kind, None) in self._given or (kind, field) in self._given
 
 
 class Model:
     def __init__(self, logic: Logic, shape: Shape, known: Callable[[Variable], Term] | None = None) -> None:
         self.logic, self.rules, self.shape = logic, logic.rules, shape
         self.world = World(logic.schema, shape, known)
-        self.encoder = Encoder(self.rules, self.world, self._outcome)
+        self.encoder = ListEncoder(logic.typer, self.world, self._outcome)
         self._steps: dict[int, Step] = {}
         self._meanings: dict[Expr | None, Meaning] = {}
         """The encoder keeps a part of all that it encodes, so a model that many cases share encodes each once."""

@@ -3,14 +3,11 @@
 from datetime import date
 from typing import NamedTuple
 
-from grammar.facts import Case, Open, Record, Type, Value
-from grammar.ranges import RANGES
+from grammar.facts import Case, Open, Record, Value
+from grammar.ranges import LIMITS
 from solver.prover import Premise
 from solver.terms import Term, Variable, and_, eq, le, not_, or_
 from solver.world import ID, World
-
-LIMITS = {type: tuple(end.toordinal() if type is Type.DATE else end for end in ends) for type, ends in RANGES.items()}
-"""Each type's range, as the solver's numbers."""
 
 
 class Fact(NamedTuple):

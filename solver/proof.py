@@ -106,6 +106,8 @@ def citations(judge: Judge, rows: Sequence[int], amount: int, cited: Collection[
     yield Obligation(
         "Sufficient", "the cited records force the breach and the amount", "unsat", second.prover, (not_(second.claim),)
     )
+    if all(model.rules.rows[index].alone for index in rows):
+        return
     yield Obligation(
         "Not vacuous",
         "the breach does not follow from no records at all",

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from grammar.display import listed, spelled
 from grammar.facts import Case, Open, Source, Type, Unread, Value
+from grammar.ranges import LIMITS
 from grammar.rules.syntax import ASK, DENIALS, Expr
 from solver.judge import Judge
-from solver.premises import LIMITS, Fact, fact_of
+from solver.premises import Fact, fact_of
 from solver.sentences import say, text_of
 from solver.terms import Term, Variable, and_, differ, eq, not_, replaced, sub, variables
 

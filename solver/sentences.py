@@ -52,9 +52,12 @@ def say(
             if true:
                 words.append(spelled(decoded(value, sort), sort if isinstance(sort, Type) else Type.TEXT))
         if true:
-            text = _PLURAL.sub(lambda found: found[0][:-3] + ("" if found[1] else "s"), "".join(words))
-            said.append(Said(text, sentence.optional))
+            said.append(Said(with_plurals("".join(words)), sentence.optional))
     return said
+
+
+def with_plurals(text: str) -> str:
+    return _PLURAL.sub(lambda found: found[0][:-3] + ("" if found[1] else "s"), text) if "(s)" in text else text
 
 
 def text_of(said: list[Said]) -> str:

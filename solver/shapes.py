@@ -96,9 +96,9 @@ class General:
             return self._holds(index)
 
     def _holds(self, index: int) -> bool:
-        denial = index in self.model.denials
+        denial, alone = index in self.model.denials, self.model.rules.rows[index].alone
         flaws = (
-            [self.unpermitted(index), self.insufficient(index, self.cited(index)), self.vacuous(index)]
+            [self.unpermitted(index), self.insufficient(index, self.cited(index)), not alone and self.vacuous(index)]
             if denial
             else []
         )

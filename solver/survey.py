@@ -16,13 +16,12 @@ from solver.model import Logic, Model
 from solver.prover import Prover, Status, surveying
 from solver.shapes import General
 from solver.terms import Term, and_, blurred, eq, not_, or_
-from solver.theorems import Flaw, Flaws, describe, sufficient, theorems
+from solver.theorems import REACHABLE, Flaw, Flaws, describe, sufficient, theorems
 from solver.world import Shape
 
 DEFAULT_BOUND = 8
 OTHER_TYPE = "OTHER"
 """Stands for a type of deduction that the policy does not declare."""
-REACHABLE = "Every row can decide some case"
 
 
 class Example(NamedTuple):
@@ -33,9 +32,14 @@ class Example(NamedTuple):
 
 class Result(NamedTuple):
     theorem: str
-    result: Literal["proved", "refuted", "unknown"]
+    result: Literal["proved", "refuted", "unknown", "waived"]
     example: Example | None = None
     notes: tuple[Example, ...] = ()
+
+    @classmethod
+    def unsettled(cls, theorem: str, flaw: str) -> "Result":
+        hint = "try a lower --bound, fewer products of two facts in one row, or waive the theorem with a reason"
+        return cls(theorem, "unknown", Example(f"Z3 ran out of work on whether {flaw}; {hint}", None))
 
 
 def read_example(text: str, rules: Rules) -> Case:
@@ -82,10 +86,14 @@ class Survey:
         return satisfiable(self._cases(type, size), query)
 
     def check(self) -> Iterator[Result]:
-        for position, (name, flaws) in enumerate(theorems(self.rules).items()):
-            if position == 2:
+        general = [*theorems(self.rules).items()]
+        for name, flaws in [*general[:2], (REACHABLE, None), *general[2:]]:
+            if waiver := self.rules.waivers.get(name):
+                yield Result(name, "waived", Example(waiver.heading, None))
+            elif flaws:
+                yield self.prove(name, flaws)._replace(notes=self._thin() if flaws is sufficient else ())
+            else:
                 yield self._reachable()
-            yield self.prove(name, flaws)._replace(notes=self._thin() if flaws is sufficient else ())
 
     @surveying()
     def _thin(self) -> tuple[Example, ...]:
@@ -94,14 +102,14 @@ class Survey:
 
     @surveying()
     def prove(self, name: str, flaws: Flaws) -> Result:
-        unsettled = False
+        unsettled = ""
         for type in self.rules.types:
             for flaw in flaws(self.general(type, self.bound)):
                 status = self.status(type, self.bound, flaw.query)
                 if status != "unsat" and (example := next(self._examples(flaws, [type]), None)):
                     return Result(name, "refuted", example)
-                unsettled = unsettled or status != "unsat"
-        return Result(name, "unknown" if unsettled else "proved")
+                unsettled = unsettled or flaw.what * (status != "unsat")
+        return Result.unsettled(name, unsettled) if unsettled else Result(name, "proved")
 
     def _examples(self, flaws: Flaws, types: Iterable[str] = ()) -> Iterator[Example]:
         """An example of each flaw, from the smallest size that has any."""

@@ -94,7 +94,7 @@ add = _operation("+", operator.add, "Int")
 sub = _operation("-", operator.sub, "Int")
 mul = _operation("*", operator.mul, "Int")
 div = _operation("div", operator.floordiv, "Int")
-"""Only by a positive constant, where Python and SMT-LIB round alike."""
+"""Only by a positive number, where Python and SMT-LIB round alike."""
 
 
 def not_(term: Term) -> Term:
@@ -119,12 +119,12 @@ def ite(condition: Term, then: Term, otherwise: Term) -> Term:
 
 def implies(premise: Term, conclusion: Term) -> Term:
     """What a guard such as `x is present and ...` states outright needs no solver."""
-    if conclusion is True or (isinstance(conclusion, Node) and conclusion in _conjuncts(premise)):
+    if conclusion is True or (isinstance(conclusion, Node) and conclusion in conjuncts(premise)):
         return True
     return or_(not_(premise), conclusion)
 
 
-def _conjuncts(term: Term) -> list[Term]:
+def conjuncts(term: Term) -> list[Term]:
     found = [term]
     for each in found:
         found += each.args if isinstance(each, Node) and each.op == "and" else ()

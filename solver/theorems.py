@@ -5,6 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
+from grammar.diagnostic import CttError, suggest
 from grammar.facts import LISTS, Type
 from grammar.rules.syntax import ASK, NO_LETTER, Expr, Row, Rules, Theorem
 from solver.calendar import CYCLE
@@ -130,7 +131,8 @@ def sufficient(general: General, supported: bool = True) -> Iterator[Flaw]:
 
 def _not_vacuous(general: General) -> Iterator[Flaw]:
     for index, row, reached in _each_denial(general):
-        yield Flaw(and_(reached, general.vacuous(index)), f"{describe(row)} denies without needing any record")
+        if not row.alone:
+            yield Flaw(and_(reached, general.vacuous(index)), f"{describe(row)} denies without needing any record")
 
 
 def _forbidden_are_inert(general: General) -> Iterator[Flaw]:
@@ -193,17 +195,32 @@ def _letter_when_denied(general: General) -> Iterator[Flaw]:
     yield Flaw(flaw, "this denial has no route, or asks for nothing")
 
 
+TOTAL = "Total: some row settles every case"
+DETERMINISTIC = "Deterministic: an ordinary file has one outcome"
+REACHABLE = "Every row can decide some case"
+PERMITTED = "Required records exist and are never forbidden"
+NOT_VACUOUS = "No denial holds without a record"
+SHIFTING = "Shifting all dates changes nothing"
+LETTER = "A letter is due exactly when a denial is"
 GENERAL: dict[str, Flaws] = {
-    "Total: some row settles every case": _total,
-    "Deterministic: an ordinary file has one outcome": _deterministic,
-    "Required records exist and are never forbidden": _permitted,
+    TOTAL: _total,
+    DETERMINISTIC: _deterministic,
+    PERMITTED: _permitted,
     "Cited records entail the breach and the amount": sufficient,
-    "No denial holds without a record": _not_vacuous,
+    NOT_VACUOUS: _not_vacuous,
     "Removing a forbidden record changes nothing": _forbidden_are_inert,
     "The order of records changes nothing": _order_is_idle,
-    "Shifting all dates changes nothing": _dates_are_relative,
-    "A letter is due exactly when a denial is": _letter_when_denied,
+    SHIFTING: _dates_are_relative,
+    LETTER: _letter_when_denied,
 }
+
+
+def check_waivers(rules: Rules) -> None:
+    for name, waiver in rules.waivers.items():
+        if name not in (known := [*GENERAL, REACHABLE]):
+            raise CttError(f"no built-in theorem is called `{name}`", waiver.span, suggest(name, known))
+        if not waiver.heading:
+            raise CttError("a waiver needs a reason", waiver.span, "give it after `because`")
 
 
 def _own(theorem: Theorem, general: General) -> Iterator[Flaw]:

@@ -8,11 +8,9 @@ from ctt.checker import Checker
 from ctt.cli import options
 from ctt.cli.reader import Suggest, with_reader
 from ctt.decision import Decision
+from ctt.inputs import Located
 from ctt.store import Event
 from grammar.diagnostic import CttError
-from grammar.display import spelled
-from grammar.facts import Case
-from solver.premises import Fact
 from solver.questions import Question
 
 
@@ -48,10 +46,13 @@ def answer(
         return suggest(located, checker.decide(located)) if suggest else checker.decide(located)
 
     def record(event: Event) -> None:
-        checker.record(checker.read(located), event)
+        if event.model:
+            checker.record(checker.read(located), event)
+        else:
+            checker.answer(located, event.subject, event.value, by=event.who, why=event.why)
 
     if listing or facts:
-        (_list if listing else _facts)(checker, checker.read(located), as_json)
+        (_list if listing else _facts)(checker, located, as_json)
         return
     if question is None:
         _walk(record, decide, by, why)
@@ -115,11 +116,11 @@ def _reason() -> str:
         raise
 
 
-def _list(checker: Checker, case: Case, as_json: bool) -> None:
-    for event, state in answering.history(checker.ruling(case), checker.events(case)):
+def _list(checker: Checker, case: Located, as_json: bool) -> None:
+    for event, state in checker.history(case):
         if as_json:
             row = {
-                "case": case.id,
+                "case": event.case_id or case.number(),
                 "question": event.subject,
                 "value": event.value,
                 "quote": event.basis,
@@ -131,12 +132,11 @@ def _list(checker: Checker, case: Case, as_json: bool) -> None:
             options.print_lines([f"{event.time}  {event.who}  {said}  [{state}]  {event.why}".rstrip()])
 
 
-def _facts(checker: Checker, case: Case, as_json: bool) -> None:
-    schema = checker.policy.logic.schema
-    for kind, at, record in case.records():
-        for field, column in schema[kind].items():
-            id, value = f"{record.id}.{field}", spelled(Fact(kind, at, field).value(case), column.type)
-            if as_json:
-                options.print_json({"id": id, "value": value, "line": record.source_of(field).line})
-            elif field != "case":
-                options.print_lines([f"{id:<28}{value:<26}{column.words}"])
+def _facts(checker: Checker, case: Located, as_json: bool) -> None:
+    facts = [*checker.facts(case)]
+    width = max(28, *(len(fact.id) + 2 for fact in facts))
+    for id, value, line, words in facts:
+        if as_json:
+            options.print_json({"id": id, "value": value, "line": line})
+        elif not id.endswith(".case") or checker.policy.model:
+            options.print_lines([f"{id:<{width}}{value:<26}{words}"])

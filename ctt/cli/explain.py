@@ -15,7 +15,7 @@ from ctt.cli import options
 def explain(checker: Checker, case: str, as_json: bool, why_not: str | None, smt2: bool, number: str | None) -> None:
     """Show the rules and facts that force a decision."""
     with options.reporting_unreadable(checker, as_json):
-        read = checker.read(case, number)
+        read = checker.open(case, number)
     if smt2:
         options.print_lines([checker.smt2(read)])
         options.finish([checker.decide(read).exit_status])

@@ -24,7 +24,7 @@ TEMPLATE = Path(__file__).parent.parent / "template"
     metavar="BOOK.xlsx",
     help="A workbook, or a folder for CSV files.",
 )
-@click.option("--template", is_flag=True, help="Write the blank tables, with one worked case.")
+@click.option("--template", is_flag=True, help="Write the blank tables, with one worked case under CTT-2025.")
 @click.option("--overwrite", is_flag=True, help="Replace the workbook, or the tables, that are there already.")
 @options.with_checker
 def export(checker: Checker, paths: tuple[str, ...], out: Path, template: bool, overwrite: bool) -> None:
@@ -37,6 +37,9 @@ def export(checker: Checker, paths: tuple[str, ...], out: Path, template: bool, 
     for file in [] if overwrite else table_files(out) if out.is_dir() else [out] * out.exists():
         hint = "choose another name, or pass --overwrite"
         raise CttError("is there already, and may hold your work", help=hint, file=str(file))
+    if checker.policy.model:
+        _declared(checker, paths, out)
+        return
     set_aside: dict[SetAside, None] = {}
     statuses: set[int] = set()
 
@@ -60,3 +63,17 @@ def export(checker: Checker, paths: tuple[str, ...], out: Path, template: bool, 
     count = write_tables(cases(), out, checker.policy.rules, checker.policy.logic.schema)
     options.print_lines([f"Wrote {count:,} case{'s' * (count != 1)} to {out}.", *terminal.aside_lines(set_aside)])
     options.finish(statuses)
+
+
+def _declared(checker: Checker, paths: tuple[str, ...], out: Path) -> None:
+    from ctt.records.checker import RecordsChecker
+    from ctt.records.exporting import export
+
+    assert isinstance(checker, RecordsChecker)
+    if len(paths) > 1:
+        raise click.UsageError("give one workbook, or one folder of tables")
+    rules = checker.policy.rules
+    records = checker.records(paths[0]) if paths else None
+    export(records.rows if records else {name: [] for name in rules.tables}, out, rules)
+    notes = terminal.aside_lines(records.set_aside if records else ())
+    options.print_lines([f"Wrote the tables of {rules.name} to {out}.", *notes])

@@ -7,10 +7,12 @@ import click
 from ctt import terminal
 from ctt.checker import Checker
 from ctt.cli import options
-from ctt.policy import DEFAULT, bundled, load_policy, locate
+from ctt.policy import DEFAULT, Policy, bundled, load_policy, locate
+from grammar.diagnostic import CttError
 from grammar.display import money
 from grammar.text import read_bytes
 from solver.difference import differences
+from solver.records import difference, theorems
 from solver.survey import DEFAULT_BOUND, Example, Survey
 
 bound_option = click.option(
@@ -45,8 +47,14 @@ def show(name: str) -> None:
     sys.stdout.buffer.write(read_bytes(locate(name)))
 
 
+def _reach(loaded: Policy, bound: int) -> str:
+    return "for all values and " + ("tables of any length" if loaded.model else f"up to {bound} records in each list")
+
+
 def _shown(example: Example) -> Iterator[str]:
-    yield terminal.wrapped(f"{example.what[0].upper()}{example.what[1:]}{':' if example.text else '.'}", " " * 9)
+    yield terminal.wrapped(
+        f"{example.what[0].upper()}{example.what[1:].rstrip('.')}{':' if example.text else '.'}", " " * 9
+    )
     if example.text:
         yield "\n" + indent(example.text, "    ")
 
@@ -59,13 +67,13 @@ def check(name: str, bound: int, as_json: bool) -> None:
     """Prove a rule file's theorems for every case, or show a case that refutes one."""
     loaded, statuses = load_policy(name), set()
     if not as_json:
-        options.print_lines(
-            [f"{loaded.name} ({loaded.hash[:12]}), for all values and up to {bound} records in each list"]
-        )
-    for theorem, result, example, notes in Survey(loaded.logic, bound).check():
-        statuses.add({"proved": 0, "refuted": 1, "unknown": 3}[result])
+        options.print_lines([f"{loaded.name} ({loaded.hash[:12]}), {_reach(loaded, bound)}"])
+    results = theorems.check(loaded.model) if loaded.model else Survey(loaded.logic, bound).check()
+    for theorem, result, example, notes in results:
+        statuses.add({"proved": 0, "waived": 0, "refuted": 1, "unknown": 3}[result])
         if as_json:
-            row = {"theorem": theorem, "result": result, "bound": bound, "counterexample": example and example.text}
+            row: dict[str, object] = {"theorem": theorem, "result": result, "bound": None if loaded.model else bound}
+            row |= {"counterexample": example and example.text}
             row |= {"why": example and example.what, "notes": [{"note": what, "example": text} for what, text in notes]}
             options.print_json(row | {"policy": loaded.name, "policy_hash": loaded.hash})
         else:
@@ -91,7 +99,10 @@ def diff(first: str, second: str, paths: tuple[str, ...], bound: int, as_json: b
     old, new = load_policy(first), load_policy(second)
     names = {"policies": [old.name, new.name], "policy_hashes": [old.hash, new.hash], "bound": bound}
     statuses = set()
-    for what, text in differences(old.logic, new.logic, bound):
+    if bool(old.model) != bool(new.model):
+        raise CttError("only one of these declares its own records, so they have no case in common")
+    found = difference.differences(old.model, new.model) if old.model and new.model else None
+    for what, text in found or differences(old.logic, new.logic, bound):
         statuses.add(1 if text else 3)
         if as_json:
             options.print_json(
@@ -107,7 +118,7 @@ def diff(first: str, second: str, paths: tuple[str, ...], bound: int, as_json: b
         options.print_lines(
             [
                 f"Equivalent: {old.name} ({old.hash[:12]}) and {new.name} ({new.hash[:12]}) give the same outcome"
-                f" for all values and up to {bound} records in each list."
+                f" {_reach(old, bound)}."
             ]
         )
     if paths:

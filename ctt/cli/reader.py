@@ -49,6 +49,8 @@ def with_reader(command: Command) -> Command:
         if not (reader and model):
             command(checker, suggest=None, **rest)
             return
+        if checker.policy.model:
+            raise click.UsageError(f"--reader reads prose, and the records of {checker.policy.name} hold none")
         from ctt.endpoint import Endpoint
         from ctt.suggesting import suggested
 

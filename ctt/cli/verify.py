@@ -25,7 +25,7 @@ def verify(checker: Checker, case: str, letter: str, as_json: bool, number: str 
     """
     read = None
     try:
-        read = checker.read(case, number)
+        read = checker.open(case, number)
         data = sys.stdin.buffer.read(MAX_BYTES) if letter == "-" else read_bytes(letter)
         verdict = checker.verify(read, claimed_from(data, "standard input" if letter == "-" else letter))
     except CttError as error:

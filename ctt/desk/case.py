@@ -69,7 +69,7 @@ def show(key: str, error: CttError | None = None) -> str:
         key=key, case=case, decision=decision, explanation=explanation, error=error, basis=basis, events=events,
         lines=marking.file_lines(located, case, explanation), anchor=marking.anchor, timeline=timeline(ruling),
         questions=decision.questions, outcomes_of=partial(_outcomes, located),
-        expected=answering.expected, answers=list(answering.history(ruling, events)),
+        expected=answering.expected, answers=list(answering.history({old.fact for old in case.stale}, events)),
         facts=sorted(answering.answerable(ruling)), outcomes=outcome_words(checker.policy.rules),
         letter=letter, review=review,
         who=request.form.get("who") or request.cookies.get("who", ""),

@@ -12,20 +12,25 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from grammar import parsers
 from grammar.diagnostic import NOWHERE, CttError, Span, suggest
-from grammar.facts import Type
+from grammar.facts import CASE_FILE_TYPES, DAY, Type
 from grammar.rules.syntax import (
+    ALLOW,
     ASK,
-    DECISIONS,
+    BY_LINE,
     NONE,
+    Balance,
     Ban,
     Expr,
+    Field,
     Heading,
     Input,
+    Lines,
     Named,
     Panel,
     Row,
     Rules,
     Sentence,
+    Table,
     Term,
     Theorem,
 )
@@ -34,6 +39,12 @@ MAX_CHARACTERS = 200_000
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}|[{}]")
 Declared = TypeVar("Declared")
 Item = tuple[str, Any]
+_PHRASES = {
+    "_RECORD": 'record name "noun"', "COLUMN": "name:", "PART_OF": "part of its", "_REPAID_IS": "repaid is",
+    "BALANCE": "balance name per customer", "_SCHEDULE_OF": "schedule of", "_FOR_EACH": "for each",
+    "ALLOW_FROM": "allow from", "ALLOW_UP_TO": "allow up to", "BY_LINE": "line by line", "_OUTCOME": "outcome",
+    "ALONE": "on the terms alone", "_NEVER_SAY": "never say", "_WAIVE": "waive", "_BECAUSE": "because",
+}  # fmt: skip
 
 
 def parse_rules(source: str) -> Rules:
@@ -70,11 +81,21 @@ def _describe(terminal: str) -> str:
     if terminal.startswith(("$", "<")):
         return "the end"
     pattern = parser().get_terminal(terminal).pattern
+    if terminal in _PHRASES:
+        return f"`{_PHRASES[terminal]}`"
     return f"`{pattern.value}`" if pattern.type == "str" else f"a {terminal.lower()}"
 
 
 def _span(token: Token) -> Span:
     return Span(token.line or 0, token.column or 0, len(token))
+
+
+def _last_word(token: Token) -> Token:
+    """The name in `, name:`, with its own place."""
+    name = token.rstrip(": \t\r\n").replace(",", " ").split()[-1]
+    before = token[: token.rindex(name)]
+    column = len(before) - before.rfind("\n") if "\n" in before else (token.column or 1) + len(before)
+    return Token("NAME", name, line=(token.line or 1) + before.count("\n"), column=column)
 
 
 def _words(token: Token) -> str:
@@ -111,11 +132,14 @@ def _assemble(rules: Rules, items: tuple[Item, ...]) -> Rules:
                 _declare(rules.headings, heading := item.id, item, item.span)
             case "type":
                 _declare(rules.types, str(item[0]), item[1], _span(item[0]))
-            case "inputs" | "readings" | "theorems":
+            case "inputs" | "readings" | "theorems" | "tables" | "outcomes" | "waivers":
                 _declare(getattr(rules, kind), item.name, item, item.span)
-            case "let":
-                _declare(rules.lets, item.name, replace(item, heading=heading), item.span)
-            case "given" | "desk":
+            case "lets" | "balances":
+                _declare(getattr(rules, kind), item.name, replace(item, heading=heading), item.span)
+            case "lines":
+                _declare(once, "for each", None, item.span)
+                rules.lines = replace(item, rows=[replace(row, heading=heading) for row in item.rows])
+            case "given" | "desk" | "scheduled" | "unsayable":
                 getattr(rules, kind).extend(item)
             case "term":
                 rules.terms.append(Term(item[0], item[1], heading if heading in rules.clauses else ""))
@@ -125,9 +149,9 @@ def _assemble(rules: Rules, items: tuple[Item, ...]) -> Rules:
             case "letter":
                 _declare(once, kind, None, item[1][0].span)
                 rules.budget, rules.letter = item
-            case "deadline":
+            case "deadline" | "repaid":
                 _declare(once, kind, None, item.span)
-                rules.deadline = item
+                setattr(rules, kind, item)
             case _:
                 getattr(rules, kind).append(item)
     return rules
@@ -152,21 +176,55 @@ class _Builder(Transformer[Token, Any]):
     def expressions(self, *items: Any) -> tuple[Any, ...]:
         return items
 
-    symbols = sentences = expressions
+    symbols = sentences = keys = expressions
 
     def type(self, name: Token, spellings: tuple[str, ...]) -> Item:
         return "type", (name, spellings)
 
     def plain_input(self, name: Token) -> tuple[Type, tuple[str, ...]]:
-        if name not in list(Type):
-            raise CttError(f"unknown kind of value `{name}`", _span(name), suggest(name, Type))
+        if name not in CASE_FILE_TYPES:
+            raise CttError(f"unknown kind of value `{name}`", _span(name), suggest(name, CASE_FILE_TYPES))
         return Type(name), ()
 
     def choice_input(self, symbols: tuple[Token, ...]) -> tuple[Type, tuple[str, ...]]:
         return Type.TEXT, tuple(map(str, symbols))
 
     def input(self, name: Token, kind: tuple[Type, tuple[str, ...]], label: Token, unit: Token | None) -> Item:
+        name = _last_word(name)
         return "inputs", Input(str(name), kind[0], _words(label), _words(unit) if unit else "", kind[1], _span(name))
+
+    def record(self, name: Token, noun: Token, part_of: Token | None, *columns: Field) -> Item:
+        fields: dict[str, Field] = {}
+        for column in columns:
+            _declare(fields, column.name, column, column.span)
+        return "tables", Table(str(name), _words(noun), fields, part_of.split()[-1] if part_of else "", _span(name))
+
+    def column(self, name: Token, *rest: Any) -> Field:
+        *kinds, optional, words = rest
+        name, choices = _last_word(name), tuple(str(kind) for kind in kinds if kind.type == "SYMBOL")
+        said = _words(words) if words else name.replace("_", " ")
+        return Field(str(name), "one of" if choices else str(kinds[0]), bool(optional), said, choices, _span(name))
+
+    def balance(self, head: Token, keys: tuple[Expr, ...] | None, _: Token, earned: Expr) -> Item:
+        return "balances", Balance(head.split()[1], keys or (), earned, _span(head))
+
+    def lines(self, variable: Token, over: Token, number: Expr, *rows: Row) -> Item:
+        return "lines", Lines(str(variable), str(over), number, [*rows], _span(over))
+
+    def repaid(self, value: Expr) -> Item:
+        return "repaid", value
+
+    def schedule(self, tables: tuple[Expr, ...]) -> Item:
+        return "scheduled", tables
+
+    def outcome(self, name: Token, meaning: Token) -> Item:
+        return "outcomes", Named(str(name), _span(name), heading=_words(meaning))
+
+    def unsayable(self, phrases: tuple[str, ...]) -> Item:
+        return "unsayable", phrases
+
+    def waiver(self, theorem: Token, reason: Token) -> Item:
+        return "waivers", Named(_words(theorem), _span(theorem), heading=_words(reason))
 
     def desk(self, names: tuple[str, ...]) -> Item:
         return "desk", names
@@ -181,7 +239,7 @@ class _Builder(Transformer[Token, Any]):
         return "heading", Heading(str(name), _words(title), wording, False, _span(name))
 
     def let(self, name: Token, value: Expr) -> Item:
-        return "let", Named(str(name), _span(name), value)
+        return "lets", Named(str(name), _span(name), value)
 
     def reading(self, name: Token, value: Expr, only_if: Expr | None) -> Item:
         return "readings", Named(str(name), _span(name), value, only_if)
@@ -226,12 +284,16 @@ class _Builder(Transformer[Token, Any]):
         return action
 
     def decision(self, name: Token, clause: Token | None, reason: Token | None, amount: Expr | None, *rest: Any) -> Row:
-        citing, support, saying = (part or () for part in rest)
-        span = _span(name)
-        if name not in DECISIONS:
-            raise CttError(f"unknown decision `{name}`", span, suggest(name, DECISIONS))
-        under, why = str(clause or NONE), str(reason or NONE)
-        return Row(_always(span), str(name), span, under, why, amount, citing, support, (), saying)
+        citing, support, alone, saying = (part or () for part in rest)
+        span, under, why = _span(name), str(clause or NONE), str(reason or NONE)
+        return Row(_always(span), str(name), span, under, why, amount, citing, support, (), saying, alone=bool(alone))
+
+    def allowance(self, verb: Token, limit: Expr, clause: Token, *rest: Any) -> Row:
+        row: Row = self.decision(verb, clause, None, limit, *rest)
+        return replace(row, decision=ALLOW, balance=limit if verb.type == "ALLOW_FROM" else None)
+
+    def by_line(self, words: Token) -> Row:
+        return Row(_always(_span(words)), BY_LINE, _span(words))
 
     def ask(self, question: Token, about: tuple[Expr, ...] | None) -> Row:
         span = _span(question)
@@ -262,7 +324,7 @@ class _Builder(Transformer[Token, Any]):
         return Expr(op.type.lower(), (operand,), _span(op))
 
     def percent(self, share: Token, whole: Expr) -> Expr:
-        return Expr("%", (whole,), _span(share), int(Decimal(share[:-1]) * 100))
+        return Expr("%", (whole,), _span(share), int(Decimal(share[:-1]) * 10**4))
 
     def field(self, record: Expr, name: Token) -> Expr:
         return Expr("field", (record,), _span(name), name[1:])
@@ -285,6 +347,19 @@ class _Builder(Transformer[Token, Any]):
                 return Expr("count", (), _span(token), int(token))
             case "MONEY":
                 return Expr("money", (), _span(token), int(re.sub(r"\D", "", token)))
+            case "DECIMAL" | "PERCENT":
+                number = Decimal(token.removesuffix("%")) * (10**4 if token.type == "PERCENT" else 10**6)
+                kind = "percent" if token.type == "PERCENT" else "quantity" if token[-2] == "." else "rate"
+                return Expr(kind, (), _span(token), int(number))
+            case "MINUTES":
+                return Expr("minutes", (), _span(token), int(token.split()[0]) * (60 if "hours" in token else 1))
+            case "CLOCK":
+                hours, minutes = map(int, token.split(":"))
+                if minutes > 59 or hours * 60 + minutes >= DAY:
+                    raise CttError(f"`{token}` is not a time of day", _span(token), "write 00:00 to 23:59")
+                return Expr("clock", (), _span(token), hours * 60 + minutes)
+            case "STRING":
+                return Expr("symbol", (), _span(token), _words(token))
             case "DATE":
                 try:
                     return Expr("date", (), _span(token), date.fromisoformat(token))

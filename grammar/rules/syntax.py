@@ -4,13 +4,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from grammar.diagnostic import Span
-from grammar.facts import Column, Type, Value
+from grammar.facts import FIELD_TYPES, Column, Type, Value
 
 DENY_FULL, DENY_PARTIAL = "DENY-FULL", "DENY-PARTIAL"
 HOLD, VALID = "HOLD-EVIDENCE-MISSING", "VALID-NO-LETTER"
 DENIALS = (DENY_FULL, DENY_PARTIAL)
 DECISIONS = (*DENIALS, HOLD, VALID)
-ASK = "ASK"
+ASK, ALLOW, BY_LINE = "ASK", "ALLOW", "BY-LINE"
+"""What a row does, where that is not yet a decision."""
+DEDUCTIONS, EARLIER, LATER = "deductions", "earlier", "later"
+TURN = "turn"
+"""A deduction's place in the order of `taken`, and then of `case`."""
+WEEKDAYS = ("MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY")
 NO_LETTER = "NO-LETTER"
 NONE = "none"
 SELECTORS = ("the", "each", "latest", "earliest")
@@ -91,6 +96,78 @@ class Row:
     saying: tuple[Sentence, ...] = ()
     failing: tuple[Sentence, ...] = ()
     heading: str = ""
+    balance: Expr | None = None
+    """What a row that allows draws on. With none, its `amount` is the most that it allows."""
+    alone: bool = False
+    """It rests on the terms alone, and needs no record."""
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """One column of a declared table."""
+
+    name: str
+    kind: str
+    """As it is declared: a type, `id`, `customer`, `one of` or the name of a table."""
+    optional: bool
+    words: str
+    choices: tuple[str, ...]
+    span: Span
+
+    @property
+    def type(self) -> Type:
+        return Type(self.kind) if self.kind in FIELD_TYPES else Type.TEXT
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A kind of record that the rule file declares."""
+
+    name: str
+    noun: str
+    fields: dict[str, Field]
+    part_of: str
+    """The field that names the record which holds this one, and which a letter cites in its place."""
+    span: Span
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate([*self.fields, TURN])}
+
+    def first(self, kind: str) -> str:
+        """The name of its first field of this kind, if it has one."""
+        return next((name for name, field in self.fields.items() if field.kind == kind), "")
+
+    @cached_property
+    def id(self) -> str:
+        return self.first("id")
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        own = {name: Column(field.type, field.optional, field.words) for name, field in self.fields.items()}
+        return own | ({TURN: Column(Type.COUNT, False, "place in the order")} if self.name == DEDUCTIONS else {})
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Balance:
+    """There is one for each customer and each value of `keys`."""
+
+    name: str
+    keys: tuple[Expr, ...]
+    earned: Expr
+    span: Span
+    heading: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Lines:
+    """The cascade that decides each line of a claim."""
+
+    variable: str
+    over: str
+    number: Expr
+    rows: list[Row]
+    span: Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,6 +229,23 @@ class Rules:
     letter: tuple[Sentence, ...] = ()
     terms: list[Term] = field(default_factory=list)
     theorems: dict[str, Theorem] = field(default_factory=dict)
+    waivers: dict[str, Named] = field(default_factory=dict)
+    """For each built-in theorem that is waived, the reason as its `heading`."""
+    outcomes: dict[str, Named] = field(default_factory=dict)
+    """The rule file's own decisions, which have no letter."""
+    unsayable: list[str] = field(default_factory=list)
+    tables: dict[str, Table] = field(default_factory=dict)
+    """Empty if its records are those of a case file."""
+    balances: dict[str, Balance] = field(default_factory=dict)
+    lines: Lines | None = None
+    repaid: Expr | None = None
+    scheduled: list[Expr] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)
+    """The texts that its expressions compare with."""
+
+    @property
+    def all_rows(self) -> list[Row]:
+        return self.rows + (self.lines.rows if self.lines else [])
 
     @cached_property
     def columns(self) -> dict[str, Column]:

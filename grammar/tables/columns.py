@@ -160,12 +160,11 @@ def read_mapping(path: Path, rules: Rules) -> Mapping:
     if mapping.deductions_are_negative and mapping.payments_are_negative:
         raise CttError("deductions and payments cannot both be negative", help="remove one setting", file=str(path))
     for table, renamed in mapping.columns.items():
-        if table not in TABLES:
-            raise CttError(f"unknown table `{table}`", help=suggest(table, TABLES), file=str(path))
-        for column in set(renamed.values()) - {"", *columns_of(table, rules)}:
-            raise CttError(
-                f"`{table}` has no column `{column}`", help=suggest(column, columns_of(table, rules)), file=str(path)
-            )
+        if table not in (tables := rules.tables or TABLES):
+            raise CttError(f"unknown table `{table}`", help=suggest(table, tables), file=str(path))
+        columns = [*(rules.tables[table].fields if rules.tables else columns_of(table, rules))]
+        for column in set(renamed.values()) - {"", *columns}:
+            raise CttError(f"`{table}` has no column `{column}`", help=suggest(column, columns), file=str(path))
     return mapping
 
 

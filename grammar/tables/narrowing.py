@@ -10,6 +10,7 @@ from typing import NamedTuple
 from grammar.currency import ALSO_WORDS, CODES, SIGNS, currency_of, marks_in
 from grammar.facts import Type
 from grammar.keys import LEGAL_FORMS, TRADES, plain_id, plain_name
+from grammar.rules.syntax import Table
 from grammar.tables.contents import day_of, days_in, ids_in
 from grammar.tables.customers import Customers, Whose
 from grammar.tables.headers import Block
@@ -141,7 +142,7 @@ def _by_column(found: Narrowed, row: Row, header: str, text: str, scope: Scope) 
     elif not _CASES.fullmatch(text) and (role == "unit" or _A_UNIT.fullmatch(text) or _IN_ANOTHER_UNIT.search(text)):
         found.columns |= dict.fromkeys(_figures(block), quoted)
     elif block.table == "deductions":
-        if _undoes(text, block) or role == "undone" and not _NO.fullmatch(text):
+        if undoes(text, block.table) or role == "undone" and not _NO.fullmatch(text):
             found.row = quoted
         elif _REPAID.search(text) or _REPAID.search(header) and text.strip("0.,$") and not _NO.fullmatch(text):
             found.columns["repaid"] = quoted
@@ -169,7 +170,7 @@ def _may_not_count(row: Row, role: str, text: str, varies: bool, scope: Scope) -
         ours = plain_id(scope.item) in map(plain_id, ids_in(text)) or _SOUND.fullmatch(text)
         return table in ("amendments", "customer_terms") and not ours
     if role == "sort" and by_invoice:
-        return bool(_OTHER_PAPER.search(text)) or _undoes(text, row.block)
+        return bool(_OTHER_PAPER.search(text)) or undoes(text, table)
     if role in ("end", "start") and table in ("price_notices", "customer_terms") and not _NO.fullmatch(text):
         day, needed = day_of(row, text), scope.ordered if role == "end" and table == "price_notices" else scope.taken
         return not (day and needed and (needed <= day if role == "end" else day <= needed) or "9999" in text)
@@ -179,7 +180,7 @@ def _may_not_count(row: Row, role: str, text: str, varies: bool, scope: Scope) -
         is_said = varies or role == "status" and len(text) > 3 and not text.isdigit()
         if is_said and table != "correspondence" and not _SOUND.fullmatch(text):
             return True
-    return table != "correspondence" and _undoes(text, row.block)
+    return table != "correspondence" and undoes(text, table)
 
 
 def doubt_of_payment(row: Row) -> bool:
@@ -190,14 +191,28 @@ def doubt_of_payment(row: Row) -> bool:
     )
 
 
+def may_not_stand(header: str, text: str, varies: bool, table: Table) -> bool:
+    """Whether a cell under an unknown header may narrow or undo a row of a declared table."""
+    role, is_a_claim = role_of(header), table.name == "deductions"
+    if role in ("undone", "standing"):
+        return bool(_NO.fullmatch(text)) == (role == "standing") and not (is_a_claim and role == "standing")
+    if role == "unit" and not any(role_of(name) == role for name in table.fields):
+        return varies
+    if role == "customer" and not (table.first("customer") or table.part_of):
+        return varies and not _SOUND.fullmatch(text)
+    if role == "status" and not is_a_claim and not _SOUND.fullmatch(text):
+        return varies or len(text) > 3
+    return role == "sort" and varies and bool(_OTHER_PAPER.search(text)) and not is_a_claim or undoes(text, table.name)
+
+
 def currencies_of(row: Row) -> set[str]:
     texts = (text for header, text in row.others.items() if role_of(header) == "currency")
     return {*texts, *marks_in(row.cells.get("amount_deducted", ""))}
 
 
-def _undoes(text: str, block: Block) -> bool:
+def undoes(text: str, table: str) -> bool:
     words = _UNDOING.findall(text.replace("_", " "))
-    return any(not state or block.table != "deductions" for state in words) and not _LEFT_OUT.search(text)
+    return any(not state or table != "deductions" for state in words) and not _LEFT_OUT.search(text)
 
 
 def _by_measure(found: Narrowed, block: Block, title: str) -> None:
@@ -211,7 +226,7 @@ def _by_title(block: Block, title: str, is_heading: bool, scope: Scope) -> str:
     """A heading inside a table may name any company. A title above it may also name the desk's own."""
     text, is_below = title.removeprefix("below: "), title.startswith("below: ")
     why = f"it stands {'above' if is_below else 'under'} `{text[:60]}`"
-    if _undoes(text, block):
+    if undoes(text, block.table):
         return why
     if is_below or block.table == "deductions":
         return ""

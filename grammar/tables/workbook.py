@@ -122,7 +122,7 @@ def _text(value: Any) -> str:
     if isinstance(value, float):
         return f"{round(value, 8):.15G}"
     if isinstance(value, datetime):
-        return value.date().isoformat()
+        return value.isoformat(" ", "minutes").removesuffix(" 00:00")
     if isinstance(value, bool):
         return "yes" if value else "no"
     # An error cell has its spelling, such as `#N/A`, in `value`.

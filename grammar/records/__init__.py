@@ -1,0 +1,1 @@
+"""Reads the tables of records that a rule file declares."""

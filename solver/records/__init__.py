@@ -1,0 +1,1 @@
+"""Decides and proves under a rule file that declares its own records."""
