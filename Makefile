@@ -16,6 +16,7 @@ BIN := .venv/bin
 demo: .venv/plain
 	$(BIN)/ctt decide --brief corpus/samples/cases || test $$? -eq 3
 	$(BIN)/ctt explain corpus/samples/cases/DDC-0001.txt
+	$(BIN)/ctt decide --brief --policy RETAIL corpus/policy_samples/RETAIL || test $$? -eq 3
 
 test: .venv/dev
 	$(BIN)/ruff check .

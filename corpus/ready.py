@@ -36,6 +36,7 @@ def facts_of(case: Case) -> facts.Case:
             taken=case.taken,
             analyst=None,
             repaid=0,
+            repeats=None,
         ),
         terms=make(
             facts.Terms,

@@ -1,6 +1,5 @@
 """Runs one piece of work on many cases, in this process, in several, or on a cluster. Results keep their order."""
 
-import gc
 import os
 import signal
 import threading
@@ -45,7 +44,7 @@ def run(
         yield from _spread(work, lost, chunks, lambda: _processes(jobs), 3 * jobs)
     else:
         for chunk in chunks:
-            yield from _do(work, chunk)
+            yield from work(chunk)
 
 
 def _chunks(tasks: Iterator[Task], size: Callable[[Task], int]) -> Iterator[list[Task]]:
@@ -79,17 +78,6 @@ def _follow_the_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _do(work: Work[Task, Result], chunk: list[Task]) -> list[Result]:
-    """The garbage collector waits, as it would spend a tenth of the time on objects that the chunk then frees."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return work(chunk)
-    finally:
-        if collecting:
-            gc.enable()
-
-
 def _spread(
     work: Work[Task, Result],
     lost: Callable[[Task, str], Result],
@@ -104,7 +92,7 @@ def _spread(
 
     def send(chunk: list[Task]) -> Future[list[Result]]:
         try:
-            return pool.submit(_do, work, chunk)
+            return pool.submit(work, chunk)
         except RuntimeError as error:
             failed: Future[list[Result]] = Future()
             failed.set_exception(error)

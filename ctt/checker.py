@@ -34,22 +34,27 @@ if TYPE_CHECKING:
 CaseOrPath = Case | Place
 
 
+def _loaded(policy: str | Path | Policy) -> Policy:
+    return policy if isinstance(policy, Policy) else load_policy(policy)
+
+
 class Checker:
     """Decides, explains and verifies cases under one policy.
 
-    `policy` is a bundled name or a rule file. `store` holds people's answers; by default each folder of cases has
-    its own. `date_order` says whether `04/05/2026` puts the day or the month first. `mapping` adapts the column
+    `policy` is a bundled name, a rule file, or a TOML file that names one for each customer.
+    `store` holds people's answers; by default each folder of cases has its own.
+    `date_order` says whether `04/05/2026` puts the day or the month first. `mapping` adapts the column
     names and codes of tables. With `prove_each`, a batch sends every case to Z3, as a single case always is.
     Without `own_terms_only`, a case that names other trade terms is decided under this policy all the same.
     """
 
     def __new__(cls, policy: str | Path | Policy = DEFAULT, **_: object) -> Checker:
-        """A rule file that declares its own records gets the checker for those."""
-        if (
-            cls is Checker
-            and policy != DEFAULT
-            and (policy if isinstance(policy, Policy) else load_policy(policy)).model
-        ):
+        """Declared records, and a choice of rule files by customer, each have a checker of their own."""
+        if cls is Checker and str(policy).lower().endswith(".toml"):
+            from ctt.by_customer import ByCustomer
+
+            return super().__new__(ByCustomer)
+        if cls is Checker and policy != DEFAULT and _loaded(policy).model:
             from ctt.records.checker import RecordsChecker
 
             return super().__new__(RecordsChecker)
@@ -65,9 +70,12 @@ class Checker:
         prove_each: bool = False,
         own_terms_only: bool = True,
     ) -> None:
-        self.policy = policy if isinstance(policy, Policy) else load_policy(policy)
+        self.policy = _loaded(policy)
         self.date_order, self.mapping, self.prove_each = date_order, mapping, prove_each
         self._store, self._own_terms_only = store, own_terms_only
+
+    def only_for_case_files(self, what: str) -> None:
+        """Raises unless this decides case files, under one rule file."""
 
     def store(self, file: str | Path) -> Store:
         """The store for the cases at `file`."""
@@ -91,7 +99,10 @@ class Checker:
         return inputs.open_tables(tables, self.policy.rules, self.date_order, self.mapping, count)
 
     def distinct(self, cases: list[Located]) -> Iterator[Located]:
-        return identity.distinct(cases, lambda located: self.unpack(located.parcel()))
+        def read(located: Located) -> Case:
+            return self.unpack(located.parcel())
+
+        return identity.with_repeats([*identity.distinct(cases, read)], read)
 
     def fetcher(self, supposed: Answer | None = None) -> Callable[[Located], Parcel]:
         """Fetches cases with the answers that are theirs, reading each store once."""

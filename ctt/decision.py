@@ -77,6 +77,8 @@ class Decision:
     """None if it is not known."""
     set_aside: tuple[SetAside, ...] = ()
     customer: str = ""
+    mark: str = ""
+    """Tells it from another case with its number."""
     lines: tuple[Line, ...] | None = None
     """None unless the rule file declares its own records."""
     has_schedule: bool = False
@@ -179,6 +181,7 @@ def decision_of(
         decision = Decision(case.id, case.file, policy.name, policy.hash, "undecided", ruling.readings)
         decision.questions, decision.possible = tuple(ruling.questions), tuple(ruling.possible() if possible else ())
     decision.flags, decision.answers, decision.set_aside = ruling.flags + case.flags, case.answers, case.set_aside
+    decision.mark = case.mark
     decision.customer = case.deduction.customer if isinstance(case.deduction.customer, str) else ""
     if not isinstance(case.deduction.repaid, Open):
         decision.repaid = case.deduction.repaid

@@ -43,7 +43,7 @@ def tables_at(out: Path, heads: dict[str, Sequence[str]]) -> Iterator[dict[str, 
 
 def _rows(case: Case, rules: Rules) -> Iterator[tuple[str, dict[str, Record], dict[str, Cell]]]:
     """Each row's table, the records that its facts come from, and its other cells."""
-    yield "deductions", {"deduction": case.deduction, "backup": case.backup}, {}
+    yield "deductions", {"deduction": case.deduction, "backup": case.backup}, {"repeats": None}
     yield "customer_terms", {"terms": case.terms}, {"terms": rules.name}
     for table, kind in (LIST_OF | {"citations": "citations"}).items():
         for record in case.of_kind(kind):

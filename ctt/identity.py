@@ -1,15 +1,17 @@
-"""Tells a copy of a case from another case with the same number, and says which of them a stored event is for."""
+"""Tells a copy of a case from a repeat or a namesake, and says which of them a stored event is for."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from datetime import date
 from hashlib import sha256
 from pathlib import Path
 
-from ctt.inputs import Located, number_in
+from ctt.inputs import Located, heading_of
 from ctt.store import Event, Store
 from grammar.diagnostic import CttError
 from grammar.display import listed
 from grammar.facts import Case, Open, SetAside
+from grammar.keys import plain_id, plain_name
 from grammar.text import read_bytes
 
 
@@ -33,6 +35,41 @@ def distinct(cases: Sequence[Located], read: Callable[[Located], Case]) -> Itera
             changed[first] = original._replace(set_aside=original.set_aside + notes, shared=shared * (len(alike) > 1))
             changed |= dict.fromkeys(copies)
     return filter(None, (changed.get(at, located) for at, located in enumerate(cases)))
+
+
+def with_repeats(cases: list[Located], read: Callable[[Located], Case]) -> Iterator[Located]:
+    """Marks each case that has the customer, invoice, type and item of an earlier one."""
+
+    def known(at: int) -> Case | None:
+        with suppress(CttError):
+            return read(cases[at])
+        return None
+
+    on_an_invoice: dict[str, list[int]] = {}
+    for at, located in enumerate(cases) if len(cases) > 1 else ():
+        invoice = located.invoice or (case := known(at)) and case.deduction.invoice
+        if invoice and isinstance(invoice, str):
+            on_an_invoice.setdefault(plain_id(invoice), []).append(at)
+    for group in (group for group in on_an_invoice.values() if len(group) > 1):
+        claims = sorted((_claim_of(case), at) for at in group if (case := known(at)))
+        first: dict[tuple[str, ...], str] = {}
+        for (_, number, key), at in claims:
+            # A part that was not read is '', and may be the same as any.
+            alike = (
+                earlier
+                for other, earlier in first.items()
+                if all("" in pair or len({*pair}) == 1 for pair in zip(key, other, strict=True))
+            )
+            cases[at] = cases[at]._replace(repeats=first.get(key) or next(alike, ""))
+            first.setdefault(key, number)
+    return iter(cases)
+
+
+def _claim_of(case: Case) -> tuple[date, str, tuple[str, ...]]:
+    header = case.deduction
+    parts = ((plain_name, header.customer), (plain_id, header.type), (plain_id, case.backup.item))
+    key = tuple(plain(text) if isinstance(text, str) else "" for plain, text in parts)
+    return header.taken if isinstance(header.taken, date) else date.min, case.id, key
 
 
 def _substance(located: Located, read: Callable[[Located], Case]) -> object:
@@ -70,4 +107,4 @@ def is_for(store: Store, file: str, mark: str, one_of_several: bool, event: Even
     if event.file == store.name_of(file):
         return True
     other = store.path.resolve().parent / event.file
-    return not other.exists() or other.suffix.lower() == ".txt" and number_in(str(other)) != event.case_id
+    return not other.exists() or other.suffix.lower() == ".txt" and heading_of(str(other))[0] != event.case_id

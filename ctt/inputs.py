@@ -17,13 +17,13 @@ from grammar.diagnostic import CttError, suggest
 from grammar.display import listed
 from grammar.draft import Draft, Form
 from grammar.facts import Answer, Case, SetAside
-from grammar.header import case_number
+from grammar.header import case_number, invoice_number
 from grammar.rules.syntax import Rules
 from grammar.text import decode, read_bytes
 from grammar.values import Order
 
 MAPPINGS = Path(__file__).with_name("mappings")
-_OPENING = 256
+_OPENING = 640
 
 
 class Parcel(NamedTuple):
@@ -36,6 +36,7 @@ class Parcel(NamedTuple):
     answers: Mapping[str, Sequence[Answer]] = {}
     set_aside: tuple[SetAside, ...] = ()
     shared: str = ""
+    repeats: str = ""
 
     def size(self) -> int:
         """About how many bytes it takes as a case file."""
@@ -60,6 +61,10 @@ class Located(NamedTuple):
     """What came in with it, and was not used."""
     shared: str = ""
     """Says which other cases have its number, if any do."""
+    invoice: str = ""
+    """As it is written, where that could be seen without reading the case."""
+    repeats: str = ""
+    """An earlier case with its customer, invoice, type and item."""
 
     def parcel(self, answers: Sequence[Answer] = ()) -> Parcel:
         """For a case from tables, `answers` may say which rows belong to it."""
@@ -72,7 +77,7 @@ class Located(NamedTuple):
             content = error
         if isinstance(content, Draft):
             content.mark, content.one_of_several = self.mark, self.one_of_several
-        return Parcel(self.file, content, self.case, {}, self.set_aside, self.shared)
+        return Parcel(self.file, content, self.case, {}, self.set_aside, self.shared, self.repeats)
 
     def number(self) -> str:
         """A file that gives none goes by its name."""
@@ -85,24 +90,35 @@ Paths = Iterable[Place] | Path
 Opened = tuple[list[Located], list[SetAside]]
 
 
-def number_in(file: str) -> str:
-    """The first lines nearly always give it. Only an ASCII number is sure to read the same in them as in the whole."""
-    with suppress(CttError):
-        number = case_number(decode(read_bytes(file)[:_OPENING]).rpartition("\n")[0])
-        if number and number.isascii():
-            return number
-    with suppress(CttError):
-        return case_number(decode(read_bytes(file)))
-    return ""
+def heading_of(file: str) -> tuple[str, str]:
+    """Its case number and its invoice, which the first lines nearly always give.
+
+    Only ASCII is sure to read the same in them as in the whole.
+    """
+    for size in (_OPENING, None):
+        with suppress(CttError):
+            text = decode(read_bytes(file)[:size])
+            text = text.rpartition("\n")[0] if size else text
+            number, invoice = case_number(text), invoice_number(text)
+            if not size or number and invoice and (number + invoice).isascii():
+                return number, invoice
+    return "", ""
 
 
 def cases_in(
-    path: Path, contents: Contents, open_set: Callable[[TableSet], Opened], number: Callable[[str], str] = number_in
+    path: Path,
+    contents: Contents,
+    open_set: Callable[[TableSet], Opened],
+    heading: Callable[[str], tuple[str, str]] = heading_of,
 ) -> list[Located]:
     """Case files first, and then each set of tables. Each case carries what was set aside beside it."""
     opened = [*map(open_set, contents.tables)]
     notes = (*contents.set_aside(), *(note for _, notes in opened for note in notes))
-    cases = [Located(file, dirname(file) or ".", None, number(file), set_aside=notes) for file in contents.case_files]  # noqa: PTH120 - a `Path` for each of many files is slow.
+    cases = [
+        Located(file, dirname(file) or ".", None, number, set_aside=notes, invoice=invoice)  # noqa: PTH120 - a `Path` for each of many files is slow.
+        for file in contents.case_files
+        for number, invoice in [heading(file)]
+    ]
     for found, _ in opened:
         together = (*found[0].set_aside, *notes) if found else ()
         cases += [located._replace(set_aside=together) for located in found]
@@ -135,8 +151,8 @@ def open_tables(tables: TableSet, rules: Rules, order: Order, mapping: str | Pat
         opened.count_the_unneeded()
     notes, numbers = tuple(opened.set_aside), Counter(each.number.upper() for each in opened.deductions)
     cases = [
-        Located(file, folder, partial(opened.draft, key), number, mark, numbers[number.upper()] > 1, notes)
-        for number, key, mark in opened.deductions
+        Located(file, folder, partial(opened.draft, key), number, mark, numbers[number.upper()] > 1, notes, "", invoice)
+        for number, key, mark, invoice in opened.deductions
     ]
     errors = [*opened.refusals()] or [CttError("the table of deductions holds no deduction", file=file)] * (not cases)
     return cases + [Located(file, folder, error, set_aside=notes) for error in errors], []
@@ -166,8 +182,18 @@ def _cut(parcel: Parcel, form: Form) -> Draft | CttError:
         if isinstance(draft, Draft) and (parcel.set_aside or parcel.shared):
             flags = draft.flags + [("NUMBER-SHARED", parcel.shared)] * bool(parcel.shared)
             draft = replace(draft, set_aside=[*parcel.set_aside, *draft.set_aside], flags=flags)
+        if isinstance(draft, Draft) and parcel.repeats and "repeats" not in draft.sketches["deduction"][0].cells:
+            draft = _repeating(draft, parcel.repeats)
         if form.own_terms_only and isinstance(draft, Draft):
             refuse_other_terms(draft, form.rules)
     except CttError as error:
         return error.within(parcel.file)
     return draft
+
+
+def _repeating(draft: Draft, earlier: str) -> Draft:
+    """An answer quotes this, and so goes stale if another earlier case takes its place."""
+    [header] = draft.sketches["deduction"]
+    source = header.source_of("case")._replace(text=f"{earlier} has the same customer, invoice, type and item")
+    header = replace(header, cells=header.cells | {"repeats": earlier}, sources=header.sources | {"repeats": source})
+    return replace(draft, sketches=draft.sketches | {"deduction": [header]})

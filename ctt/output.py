@@ -12,7 +12,6 @@ from unicodedata import normalize
 
 from ctt.decision import Decision
 from ctt.folders import table_files
-from ctt.inputs import Located
 from grammar.diagnostic import CttError
 from grammar.keys import plain_name
 
@@ -105,14 +104,15 @@ class Packets:
             if page := _PAGE.fullmatch(normalize("NFC", path.name)):
                 self._earlier.setdefault(page[1], []).append(path)
 
-    def write(self, decision: Decision, located: Located) -> None:
+    def write(self, decision: Decision) -> None:
         name = file_name(decision.case)
-        owner = f"{_digest(plain_name(decision.customer))} {_digest(str(Path(located.file).resolve()))}"
+        owner = f"{_digest(plain_name(decision.customer))} {_digest(str(Path(decision.path).resolve()))}"
         earlier = self._earlier.get(name, [])
         self._earlier[name] = others = [path for path in earlier if _is_anothers(path, owner)]
         for path in {*earlier} - {*others}:
             path.unlink(missing_ok=True)
-        name += f"~{_digest(located.file + located.mark)}" * bool(located.shared or others)
+        is_shared = others or any(code == "NUMBER-SHARED" for code, _ in decision.flags)
+        name += f"~{_digest(decision.path + decision.mark)}" * bool(is_shared)
         for reader, page in (decision.pages or {}).items():
             self._folder.mkdir(parents=True, exist_ok=True)
             with replacing(self._folder / f"{name}-{reader}.html") as scratch:

@@ -27,7 +27,7 @@ from grammar.facts import (
     one_of,
     put_off,
 )  # fmt: skip
-from grammar.keys import matches, plain_id, without_account
+from grammar.keys import matches, plain_id, plain_name, without_account
 from grammar.prose.allowance import NOTHING, read_allowance
 from grammar.prose.amendment import read_amendment
 from grammar.prose.backup import USUAL_PREFIXES, Surroundings, header_doubts, read_backup
@@ -96,6 +96,12 @@ def _plain(text: str) -> str:
 
 
 @lru_cache(maxsize=256)
+@lru_cache(maxsize=16)
+def _names_in(rules: Rules) -> dict[str, str]:
+    """A customer that the rule file names is spelled as it is there, so that the two are equal."""
+    return {plain_name(word): word for word in rules.words}
+
+
 def _type_called(text: str, rules: Rules) -> str:
     types = (type for type, names in rules.types.items() if _plain(text) in map(_plain, (type, *names)))
     return next(types, text.upper())
@@ -234,12 +240,15 @@ class _Assembly:
             self.draft.leave_unread(sketch.source, f"{sketch.id} may be a record of another section", *others)
 
     def _header(self, sketch: Sketch) -> Fields:
-        fields = _BLANK["deduction"] | {"analyst": None, "repaid": 0} | self._cells("deduction", sketch)
+        fields = (
+            _BLANK["deduction"] | {"analyst": None, "repaid": 0, "repeats": None} | self._cells("deduction", sketch)
+        )
         fields = self.answers.settled(sketch, fields, SCHEMA["deduction"])
         if isinstance(fields["repaid"], Open):
             fields["repaid"] = replace(fields["repaid"], stated=True)
         if isinstance(fields["customer"], str):
-            fields["customer"] = without_account(fields["customer"])
+            name = without_account(fields["customer"])
+            fields["customer"] = _names_in(self.rules).get(plain_name(name), name)
         if isinstance(fields["type"], str):
             fields["type"] = _type_called(fields["type"], self.rules)
         return fields

@@ -158,6 +158,7 @@ class Deduction(Record):
     analyst: Annotated[MaybeText, "analyst"]
     agrees: Annotated[Truth, "its invoice and reference agree with the other records"]
     repaid: Annotated[Money, "amount repaid since"]
+    repeats: Annotated[MaybeText, "earlier deduction that this one may repeat"]
 
 
 @frozen

@@ -20,6 +20,7 @@ LABELS = {
     "amount": "Amount deducted",
     "taken": "Deduction taken",
     "repaid": "Amount repaid",
+    "repeats": "Repeats",
     "analyst": "Analyst",
     "opened": "File opened",
     "gate": "Send gate",
@@ -32,6 +33,7 @@ _CLAUSE = r"(?:[a-z]{1,5}-\d[\d.]*:?\s+)?"
 _HEADER = re.compile(r"case\s+header\W*$", re.I | re.M)
 _TITLE = re.compile(r"deduction\s+case\s+file|^end of file", re.I | re.M)
 _CASE = re.compile(r"^[ \t]*case(?:[ \t]*:[ \t]*|[ \t]+)(\S*\d\S*)[ \t]*$", re.I | re.M)
+_INVOICE = re.compile(r"^[ \t]*invoice[ \t:]+(\S*\d\S*)[ \t]*$", re.I | re.M)
 _TERMS_NAME = re.compile(r"\(([^()]+)\)")
 
 
@@ -53,6 +55,12 @@ def case_number(text: str) -> str:
     text = with_plain_marks(text)
     header = _HEADER.search(text)
     found = header and _CASE.search(text, header.end())
+    return found[1] if found else ""
+
+
+def invoice_number(text: str) -> str:
+    """The header's invoice, where it can be found without reading the file."""
+    found = _INVOICE.search(text)
     return found[1] if found else ""
 
 

@@ -26,7 +26,9 @@ def case_text(records: Mapping[str, Sequence[Values]], type: str, inputs: Mappin
                 ("Invoice", header["invoice"]),
                 ("Amount deducted", _money(header["amount"])),
                 ("Deduction taken", header["taken"]),
+                ("Repeats", header["repeats"]),
             ]
+            if value is not None
         ],
         "TERMS": [
             f"{item.label:<30}  {spelled(terms[name], item.type)}" for name, item in inputs.items() if name in terms

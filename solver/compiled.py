@@ -5,16 +5,13 @@ from datetime import date
 from functools import cached_property, lru_cache
 from typing import Any
 
-from grammar.facts import LISTS, SCHEMA, Case, Open, Type, Value
+from grammar.facts import LISTS, SCHEMA, Case, Open, Type
 from solver.encode import Search
 from solver.premises import constant
 from solver.terms import BLANKS, Node, Term, Variable, nodes, or_, substitute, variables
-from solver.world import SORTS
 
 Compiled = Callable[[Case], tuple[Any, ...]]
 _INFIX = {"and": "and", "or": "or", "=": "==", "<": "<", "<=": "<=", "+": "+", "-": "-", "*": "*", "div": "//"}
-_UNLESS_OPEN = {"Int": "(+{})", "Text": "({} + '')", "Bool": "({} | False)"}
-"""Each leaves a value as it is, and fails on an `Open` at less cost than a test."""
 _DEEPEST_INLINE = 40
 _ABSENT = {
     kind: type(kind, (), {"id": ""} | {n: date.min if c.type == Type.DATE else 0 for n, c in SCHEMA[kind].items()})
@@ -23,13 +20,7 @@ _ABSENT = {
 
 
 class NeedsZ3(Exception):
-    """The terms came to a tie, or to an open fact. That has `choices` if it can only be one of a few values."""
-
-    def __init__(self, fact: tuple[str, int, str] = ("", 0, ""), choices: Sequence[Value | None] = ()) -> None:
-        self.fact, self.choices = fact, choices
-
-
-UNFIT = (NeedsZ3, TypeError, AttributeError)
+    """The terms came to a tie, or to an open fact."""
 
 
 def blank(variable: Variable) -> Term:
@@ -55,10 +46,9 @@ class Bundle:
         return compiled(self.terms, or_(*(self._searches[name].tied for name in picks)))
 
 
-def compiled(terms: Sequence[Term], tied: Term, key: Sequence[Term] | None = None, fitted: bool = False) -> Compiled:
+def compiled(terms: Sequence[Term], tied: Term, key: Sequence[Term] | None = None) -> Compiled:
     """The function gives the values of `terms`, and then one value that is equal only if all of `key` are.
 
-    A `fitted` function needs each record that the terms mention, and may raise any of `UNFIT` at an open fact.
     Only names from the facts model and the `repr` of constants enter its source.
     """
     count = len(terms)
@@ -73,7 +63,7 @@ def compiled(terms: Sequence[Term], tied: Term, key: Sequence[Term] | None = Non
 
     for node, uses in nodes([*terms, tied]).items():
         if isinstance(node, Variable):
-            text = _load(node, head, fitted)
+            text = _load(node, head)
         else:
             text = applied(node.op, [text_of(arg) for arg in node.args])
             depth[node] = 1 + max(depth.get(arg, 0) for arg in node.args)
@@ -112,14 +102,12 @@ def applied(op: str, args: list[str]) -> str:
     return f"(not {args[0]})" if op == "not" else f"({f' {_INFIX[op]} '.join(args)})"
 
 
-def _load(variable: Variable, head: dict[str, str], fitted: bool) -> str:
+def _load(variable: Variable, head: dict[str, str]) -> str:
     """The expression for `variable`. The names that it uses are added to `head`."""
     role, kind, position, field = variable.origin
     head[kind] = f"case.{kind}" + ".inputs" * (kind == "terms")
     record = f"{kind}{position}" if kind in LISTS else kind
-    if kind in LISTS and fitted:
-        head[record] = f"{kind}[{position}]"
-    elif kind in LISTS:
+    if kind in LISTS:
         head[f"n_{kind}"] = f"len({kind})"
         head[record] = f"{kind}[{position}] if n_{kind} > {position} else absent[{kind!r}]"
     if role == "present":
@@ -127,28 +115,21 @@ def _load(variable: Variable, head: dict[str, str], fitted: bool) -> str:
     if field == "id":
         return "case.terms.id" if kind == "terms" else f"{record}.id"
     stored = f"terms[{field!r}]" if kind == "terms" else f"{record}.{field}"
-    known = f"(read(v, {(kind, position, field)}) if type(v := {stored}) is Open else v)"
+    known = f"(read(v) if type(v := {stored}) is Open else v)"
     if kind == "terms":
         return f"(v if type(v := {stored}) is int else number({known}))"
     type, optional, _ = SCHEMA[kind][field]
     if role == "has":
-        return f"({stored} is not None and {_as_term(stored, type, True) if fitted else known} is not None)"
-    text = stored if fitted else known
+        return f"({known} is not None)"
     if optional:
-        text = f"({text} or {'epoch' if type == Type.DATE else repr(BLANKS[variable.sort])})"
-    return _as_term(text, type, fitted)
+        known = f"({known} or {'epoch' if type == Type.DATE else repr(BLANKS[variable.sort])})"
+    return f"{known}.toordinal()" if type == Type.DATE else known
 
 
-def _as_term(text: str, type: Type, may_be_open: bool) -> str:
-    if type == Type.DATE:
-        return f"{text}.toordinal()"
-    return _UNLESS_OPEN[SORTS.get(type, "Int")].format(text) if may_be_open else text
-
-
-def _read(unknown: Open, fact: tuple[str, int, str]) -> Any:
+def _read(unknown: Open) -> Any:
     value = unknown.later() if unknown.later else unknown
     if isinstance(value, Open):
-        raise NeedsZ3(fact, value.choices)
+        raise NeedsZ3
     return value
 
 

@@ -48,8 +48,6 @@ class Search(NamedTuple):
     needs: tuple[tuple[Place, Term], ...]
     rivals: Options = ()
     tied: Term = False
-    passing: tuple[Place, ...] = ()
-    """The records that may pass its filter. To this search, any other might as well be absent."""
 
 
 @dataclass

@@ -28,7 +28,8 @@ ITEMS = ("44121", "51307", "62014", "38560")
 _PROMOTIONS = ("PC-1001", "PC-1002", "PC-1003", "PC-1999")
 _REFERENCES = ("EXA-C101", "EXA-C102")
 MENUS: dict[str, tuple[str, ...]] = {
-    "case": ("EXAMPLE-1",), "customer": ("Example Stores",), "order": ("PO-1001",), "item": ITEMS,
+    "case": ("EXAMPLE-1",), "customer": ("Example Stores",), "order": ("PO-1001",), "repeats": ("EXAMPLE-0",),
+    "item": ITEMS,
     "invoice": ("INV-1001", "INV-1002"), "promotion": _PROMOTIONS, "off_promotion": _PROMOTIONS,
     "amendment": ("PA-1001", "PA-1999"), "kind": ("EMAIL", "LETTER", "FAX"), "reference": _REFERENCES,
 }  # fmt: skip

@@ -82,8 +82,7 @@ class ListEncoder(Encoder):
         needs = tuple(
             (slot.place, and_(reached, term)) for slot, term in zip(slots, needed, strict=True) if term is not False
         )
-        passing = tuple(slot.place for slot, term in zip(slots, passes, strict=True) if term is not False)
-        self.searches[name] = self._trace.searches[name] = search._replace(needs=needs, passing=passing)
+        self.searches[name] = self._trace.searches[name] = search._replace(needs=needs)
         return meaning
 
     def _test(self, expr: Expr, slot: Slot, scope: Scope) -> tuple[Term, Meaning, Term]:

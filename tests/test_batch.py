@@ -41,6 +41,7 @@ letter within 400 characters
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
     monkeypatch.setattr(instances, "WORTH_PROVING", 0)
+    monkeypatch.setattr(instances, "WORTH_A_LARGER_SHAPE", 0)
 
 
 def policy_of(*conditions, citing="delivery", more=""):
@@ -67,8 +68,7 @@ def agreed(policy, case):
     return alone
 
 
-def test_a_fitted_function_with_a_nested_choice_loads_no_absent_record(monkeypatch):
-    monkeypatch.setattr(instances, "WORTH_FITTING", 0)
+def test_a_function_with_a_nested_choice_loads_no_absent_record():
     policy = policy_of("some l in lines where (the n in notices where n.item = l.item) is present", citing="invoice")
     case = shortage(notices=2)
     assert all(agreed(policy, case).decision for _ in range(2))

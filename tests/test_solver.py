@@ -181,8 +181,7 @@ def test_the_limit_on_work_is_not_left_on_other_users_of_z3():
     assert z3.get_param("rlimit") == "0"
 
 
-def test_functions_fitted_to_a_shape_give_what_z3_gives(monkeypatch):
-    monkeypatch.setattr(instances, "WORTH_FITTING", 0)
+def test_the_function_of_a_shape_gives_what_z3_gives():
     logic, cases = CHECKER.policy.logic, [facts_of(truth(seed)) for seed in range(150)]
     shapes = instances.Shapes(logic)
     for case in cases:

@@ -16,7 +16,6 @@ from corpus.build import drawn
 from corpus.ready import facts_of
 from corpus.records import Case
 from grammar.prose.lexicon import lexicon
-from solver.instances import WORTH_FITTING
 
 ROUNDS, TURNS = 3, 7
 
@@ -55,11 +54,6 @@ def against_peers(scratch: Path) -> Iterator[Row]:
     if disagree := [name for name, (_, results) in first.items() if results != first["plain Python"][1]]:
         raise SystemExit(f"these disagree with the rulebook: {disagree}")
     yield "From facts: ctt's first pass, proving each shape", f"{first['ctt'][0] / len(cases) * 1e6:,.0f} µs"
-    ready = [*map(facts_of, cases)] * WORTH_FITTING
-    seconds, results = timed(partial(engines["ctt"].decide, ready))
-    if results != first["ctt"][1] * WORTH_FITTING:
-        raise SystemExit("ctt's fitted functions disagree with the rulebook")
-    yield f"From facts: its next {WORTH_FITTING} passes, compiling", f"{seconds / len(ready) * 1e6:.1f} µs"
     rounds = [{name: engine.run(cases)[0] / len(cases) for name, engine in engines.items()} for _ in range(TURNS)]
     for name in engines:
         seconds, speed = statistics.median(r[name] for r in rounds), _spread(r["zen-engine"] / r[name] for r in rounds)

@@ -41,9 +41,9 @@ def decide(
     tally: Counter[str] = Counter()
     set_aside: dict[SetAside, None] = {}
     packets = Packets(packet) if packet else None
-    cases, places = tee(checker.locate(paths))
-    for decided, located in zip(checker.decide_all(cases, jobs, cluster, packets=bool(packet)), places, strict=True):
-        decision = suggest(located, decided) if suggest else decided
+    cases, places = tee(checker.locate(paths)) if suggest else (paths, None)
+    for decided in checker.decide_all(cases, jobs, cluster, packets=bool(packet)):
+        decision = suggest(next(places), decided) if suggest and places else decided
         if decision.error:
             click.echo(f"ctt: {decision.error}", err=True)
         if as_json:
@@ -53,7 +53,7 @@ def decide(
         else:
             options.print_lines([""] * bool(tally) + [*terminal.decision_lines(decision, set_aside=False)])
         if packets:
-            packets.write(decision, located)
+            packets.write(decision)
         set_aside |= dict.fromkeys(decision.set_aside)
         statuses.add(decision.exit_status)
         tally[decision.decision or decision.status] += 1

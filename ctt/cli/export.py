@@ -9,6 +9,8 @@ from ctt.cli import options
 from ctt.export import export as write_tables
 from ctt.folders import table_files
 from ctt.output import refuse_to_overwrite
+from ctt.records import exporting
+from ctt.records.checker import RecordsChecker
 from grammar.diagnostic import CttError
 from grammar.facts import Case, SetAside
 
@@ -37,9 +39,10 @@ def export(checker: Checker, paths: tuple[str, ...], out: Path, template: bool, 
     for file in [] if overwrite else table_files(out) if out.is_dir() else [out] * out.exists():
         hint = "choose another name, or pass --overwrite"
         raise CttError("is there already, and may hold your work", help=hint, file=str(file))
-    if checker.policy.model:
+    if isinstance(checker, RecordsChecker):
         _declared(checker, paths, out)
         return
+    checker.only_for_case_files("export")
     set_aside: dict[SetAside, None] = {}
     statuses: set[int] = set()
 
@@ -65,15 +68,11 @@ def export(checker: Checker, paths: tuple[str, ...], out: Path, template: bool, 
     options.finish(statuses)
 
 
-def _declared(checker: Checker, paths: tuple[str, ...], out: Path) -> None:
-    from ctt.records.checker import RecordsChecker
-    from ctt.records.exporting import export
-
-    assert isinstance(checker, RecordsChecker)
+def _declared(checker: RecordsChecker, paths: tuple[str, ...], out: Path) -> None:
     if len(paths) > 1:
         raise click.UsageError("give one workbook, or one folder of tables")
     rules = checker.policy.rules
     records = checker.records(paths[0]) if paths else None
-    export(records.rows if records else {name: [] for name in rules.tables}, out, rules)
+    exporting.export(records.rows if records else {name: [] for name in rules.tables}, out, rules)
     notes = terminal.aside_lines(records.set_aside if records else ())
     options.print_lines([f"Wrote the tables of {rules.name} to {out}.", *notes])

@@ -49,8 +49,7 @@ def with_reader(command: Command) -> Command:
         if not (reader and model):
             command(checker, suggest=None, **rest)
             return
-        if checker.policy.model:
-            raise click.UsageError(f"--reader reads prose, and the records of {checker.policy.name} hold none")
+        checker.only_for_case_files("--reader")
         from ctt.endpoint import Endpoint
         from ctt.suggesting import suggested
 

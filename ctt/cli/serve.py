@@ -23,9 +23,7 @@ def serve(checker: Checker, paths: tuple[Path, ...], port: int, suggest: Suggest
     from ctt.desk.app import MAX_UPLOAD, create_app
     from ctt.desk.docket import Docket
 
-    if checker.policy.model:
-        hint = "use decide, explain, verify and answer"
-        raise CttError(f"the desk shows only case files, and {checker.policy.name} declares its own records", help=hint)
+    checker.only_for_case_files("the desk")
     docket = Docket(checker, paths)
     try:
         app = create_app(docket, suggest)

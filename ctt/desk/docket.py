@@ -14,7 +14,7 @@ from ctt import reviewing
 from ctt.auditing import Audited
 from ctt.checker import Checker
 from ctt.folders import Contents, TableSet, contents_of
-from ctt.inputs import Located, Opened, cases_in, number_in
+from ctt.inputs import Located, Opened, cases_in, heading_of
 from ctt.store import Event, Store
 from grammar.facts import SetAside
 from grammar.rules.syntax import HOLD
@@ -59,7 +59,7 @@ class Docket:
         self.set_aside: list[SetAside] = []
         self._stamps: dict[str, Stamp] = {}
         """For each case file and each set of tables, as they were when last looked at."""
-        self._numbers: dict[tuple[str, Stamp], str] = {}
+        self._numbers: dict[tuple[str, Stamp], tuple[str, str]] = {}
         self._sets: dict[tuple[str, Stamp], Opened] = {}
         self._contents: list[Contents] = []
         self._cases: list[Located] = []
@@ -86,7 +86,7 @@ class Docket:
                 if (
                     old
                     and old.stamp == stamp
-                    and old.located.shared == located.shared
+                    and (old.located.shared, old.located.repeats) == (located.shared, located.repeats)
                     and old.last_event == (events[-1].number if events else 0)
                 ):
                     items[identity] = old if old.located is located else old._replace(located=located)
@@ -112,8 +112,8 @@ class Docket:
         numbers, sets = self._numbers, self._sets
         self._numbers, self._sets = {}, {}
 
-        def number(file: str) -> str:
-            return self._numbers.setdefault(key := (file, stamps[file]), numbers.get(key) or number_in(file))
+        def heading(file: str) -> tuple[str, str]:
+            return self._numbers.setdefault(key := (file, stamps[file]), numbers.get(key) or heading_of(file))
 
         def opened(tables: TableSet) -> Opened:
             key = str(tables.path), stamps[str(tables.path)]
@@ -121,7 +121,7 @@ class Docket:
 
         found = zip(self.paths, contents, strict=True)
         self._cases = [
-            *self.checker.distinct([case for path, each in found for case in cases_in(path, each, opened, number)])
+            *self.checker.distinct([case for path, each in found for case in cases_in(path, each, opened, heading)])
         ]
         notes = (
             note for each in {id(case.set_aside): case.set_aside for case in self._cases}.values() for note in each

@@ -92,9 +92,7 @@ class RecordsChecker(Checker):
         loaded = _Loaded(Ledger(self.policy.model, records), stamp)
         for row in records.deductions:
             error = CttError(row.doubt.why, file=file) if row.doubt and not row.line else None
-            loaded.cases.append(
-                located := Located(file, folder, error, number_of(row), row.name, shared="twin" * row.twin)
-            )
+            loaded.cases.append(located := Located(file, folder, error, number_of(row), row.name))
             loaded.numbered.setdefault(located.case.upper(), []).append(located)
         return loaded
 
@@ -122,7 +120,7 @@ class RecordsChecker(Checker):
 
     def open(self, case: CaseOrPath, id: str | None = None) -> CaseOrPath:
         if isinstance(case, Case):
-            self._refuse()
+            self.only_for_case_files("this")
         located = self.find(case, id)
         if isinstance(located.fetch, CttError):
             raise located.fetch
@@ -265,17 +263,17 @@ class RecordsChecker(Checker):
         return self._row(next(self.locate([path])))[0].records
 
     def read(self, case: CaseOrPath, id: str | None = None) -> NoReturn:
-        self._refuse()
+        self.only_for_case_files("this")
 
     def parcels(self, paths: Paths) -> NoReturn:
-        self._refuse()
+        self.only_for_case_files("this")
 
     def decide_facts(self, cases: Iterable[Case]) -> NoReturn:
-        self._refuse()
+        self.only_for_case_files("this")
 
-    def _refuse(self) -> NoReturn:
+    def only_for_case_files(self, what: str) -> NoReturn:
         hint = "use decide, explain, verify, answer, audit or export"
-        raise CttError(f"this works only on case files, and {self.policy.name} declares its own records", help=hint)
+        raise CttError(f"{what} works only on case files, and {self.policy.name} declares its own records", help=hint)
 
 
 def _stamp(file: Path) -> object:

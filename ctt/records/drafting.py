@@ -1,5 +1,6 @@
 """Assembles one denial letter for all the lines of a deduction."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ctt.decision import Decision
@@ -27,8 +28,11 @@ def reference_of(scope: Scope) -> Any:
     return deduction["reference" if "reference" in deduction.table.fields else "case"]
 
 
-def _cited(ids: tuple[str, ...], has_schedule: bool) -> str:
-    return listed([*ids, *[SCHEDULE] * has_schedule])
+def cited_in(steps: Sequence[Step]) -> list[str]:
+    """Each record with its noun, and then the schedule if there is one."""
+    tables = {name: table for step in steps for name, table in step.scope.ledger.model.rules.tables.items()}
+    named = {f"{tables[table].noun} {id}": None for step in steps for table, id in step.evidence.named}
+    return [*named, *[SCHEDULE] * any(step.evidence.scheduled for step in steps)]
 
 
 def outcome_of(ruling: Ruling, decision: Decision) -> dict[str, Any]:
@@ -41,7 +45,7 @@ def outcome_of(ruling: Ruling, decision: Decision) -> dict[str, Any]:
         "allowed": ruling.deduction["amount"] - ruling.requested if isinstance(ruling.deduction["amount"], int) else 0,
         "repaid": decision.repaid or 0,
         "outstanding": decision.outstanding or 0,
-        "evidence": _cited(decision.evidence, decision.has_schedule),
+        "evidence": listed(cited_in(ruling.denied)),
     }
 
 
@@ -58,7 +62,7 @@ def grounds(ruling: Ruling) -> list[Said]:
 
 
 def _passage(step: Step, is_whole: bool) -> str:
-    result, cited = step.result, _cited(step.evidence.ids, bool(step.evidence.scheduled))
+    result, cited = step.result, listed(cited_in([step]))
     lead = "We request" if is_whole else f"On line {line_number(step)}, we request"
     sentences = [Said(f"{lead} {money(result.requested)} under {result.clause}."), *_saying(step), *_drawn(step)]
     return text_of([*sentences, *[Said(f"Please see {cited}.")] * bool(cited)])
@@ -77,7 +81,7 @@ def _saying(step: Step) -> list[Said]:
 def _drawn(step: Step) -> list[Said]:
     model, balance = step.scope.ledger.model, step.result.balance
     drawn = step.scope.found(model.encoder.drawn[balance]).value if isinstance(balance, str) and balance else 0
-    return [Said(f"We have already allowed {money(drawn)} of that.")] if isinstance(drawn, int) and drawn else []
+    return [Said(f"Earlier claims were already allowed {money(drawn)}.")] if isinstance(drawn, int) and drawn else []
 
 
 def draft(scope: Scope, grounds: list[Said], decision: Decision) -> Drafted:

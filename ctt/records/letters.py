@@ -32,7 +32,7 @@ _REQUEST = re.compile(r"(?:please|kindly) (?:repay|remit|refund|pay) (?:the (?:s
 _REFUSAL = re.compile(
     r"we (?:cannot|can not|are unable to|do not) accept (?:your )?deduction @(?: under (?:clause )?§)?", re.I
 )
-_SEE = re.compile(r"(?:please )?(?:see|refer to) (?:(?:[a-z]+ ){0,2}@(?:, and |, | and |$))+", re.I)
+_SEE = re.compile(r"^(?:please )?(?:see|refer to) ", re.I)
 
 
 class RecordChecks:
@@ -141,7 +141,11 @@ class RecordChecks:
         names_only_it = str(self._reference).upper() in text.upper()
         if _REFUSAL.fullmatch(form):
             return names_only_it and self._expected.amount == self._ruling.deduction["amount"]
-        return bool(_SEE.fullmatch(form)) and not re.search(r"[a-z]+ @", re.sub(r"(?i)\b(?:see|to|and) @", "", form))
+        see, true = (
+            _SEE.match(text),
+            {*map(str.lower, [*drafting.cited_in(self._ruling.denied), *self._expected.evidence])},
+        )
+        return bool(see) and true.issuperset(re.split(r",? and |, ", _SEE.sub("", text).rstrip(".").lower()))
 
     def _read_the_whole(self, letter: Letter, due: int | None, reading: Reading) -> None:
         text, reference = reading.text, self._reference

@@ -37,6 +37,7 @@ class Listed(NamedTuple):
     number: str
     key: int
     digest: str
+    invoice: str
 
 
 class Book:
@@ -91,7 +92,7 @@ class Book:
                 left_out.setdefault((row.block.sheet, why), []).append(row.source.line)
             else:
                 seen.add(digest)
-                self.deductions.append(Listed(number, row.key, digest))
+                self.deductions.append(Listed(number, row.key, digest, row.cells.get("invoice", "")))
         self.set_aside += [SetAside.rows(sheet, lines, why) for (sheet, why), lines in left_out.items()]
         return any_repay
 

@@ -39,6 +39,7 @@ TABLES = {
             deduction_taken="taken",
             analyst="analyst",
             repaid="repaid",
+            repeats="repeats",
             records_agree="agrees",
         )
         | _of("backup", backup="id", backup_received="received", backup_text="text")

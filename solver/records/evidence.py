@@ -34,7 +34,7 @@ class Evidence:
         return tuple(dict.fromkeys(id for _, id in self.named))
 
     def cite(self, rows: Sequence[Row]) -> None:
-        self.named.update((name, None) for name in map(cited_as, rows) if name[1])
+        self.named.update((name, None) for name in sorted(map(cited_as, rows)) if name[1])
 
     def gather(self, scope: Scope, used: Sequence[Variable]) -> None:
         """Adds the rows behind `used`, and behind the searches that found them."""

@@ -140,7 +140,7 @@ class Scope(dict[Any, Any]):
             return None
         value, source = self.value(variable), self.ledger.sources[variable.origin.position]
         if type(value) is not Doubt:
-            return Premise(eq(variable, value), self._note(variable, source, value))
+            return Premise(eq(variable, value), self._note(variable, source))
         if value.choices:
             return Premise(or_(*(eq(variable, choice) for choice in value.choices)), "open")
         low, high = value.low, value.high
@@ -149,10 +149,11 @@ class Scope(dict[Any, Any]):
             low, high = least if low is None else low, most if high is None else high
         return Premise(and_(low is None or le(low, variable), high is None or le(variable, high)), "open")
 
-    def _note(self, variable: Variable, source: Source, value: Any) -> str:
+    def _note(self, variable: Variable, source: Source) -> str:
         rows, field = self.found(source).rows, variable.origin.field
         if field and len(rows) == 1 and variable.origin.role == "value":
-            return f"{rows[0].sheet}, row {rows[0].line}: {field} is {in_words(value, source.columns[field].type)}"
+            said = in_words(rows[0][field], source.columns[field].type)
+            return f"{rows[0].sheet}, row {rows[0].line}: {field} is {said}"
         return f"from {len(rows):,} row(s) of {source.kind}" if source.op != GIVEN and not field else ""
 
     def deciding(self, terms: Sequence[Term]) -> tuple[Cause, ...]:
