@@ -148,7 +148,7 @@ def claimed_entry(entry: Entry, rules: Rules, expected: Decision) -> Claimed:
                 claimed.unchecked.append(f"(The amount requested, `{fields.pop(name)}`, cannot be read.)")
             continue
         known = _known(rules)[name]
-        meant = _DECISIONS.get(label(text), ()) if name == "decision" else _meant(text, known)
+        meant = name == "decision" and _DECISIONS.get(label(text)) or _meant(text, known)
         if meant == DENIALS:
             meant = _denial(expected, claimed, text)
         if len(meant) == 1:

@@ -165,7 +165,7 @@ def _clauses(expected: Decision, named: Places) -> Iterator[Finding]:
         if not any(clause.replace("-", "") == each.replace("-", "") for each in due):
             why = (
                 f"a letter names one clause, and here it is {true}"
-                if true in named
+                if true in named and not expected.lines
                 else f"the denial rests on {true}, not {clause}"
             )
             yield Finding("WRONG-CLAUSE", why, f"name only {true}", *span)

@@ -9,7 +9,7 @@ from math import lcm
 from typing import NamedTuple
 
 from grammar.diagnostic import CttError
-from grammar.facts import SCALES, Type
+from grammar.facts import DAY, SCALES, Type
 from grammar.rules.measures import AMOUNTS, CALENDAR, ROUNDINGS
 from grammar.rules.sorts import Typer
 from grammar.rules.syntax import Expr
@@ -225,6 +225,8 @@ class Encoder:
             value = calendar.FUNCTIONS[name](left.value, *(each.value for each in rest))
             self.landmarks |= {value: Type.DATE} if name == "year_end" else {}
             return Meaning(value, has)
+        if (self._typer.sorts[expr], self._typer.sorts[expr.args[1]]) == (Type.TIME, Type.DAYS):
+            rest = [Meaning(mul(rest[0].value, DAY))]
         if name == "/":
             has = and_(has, or_(not_(eq(rest[0].value, 0)), self.excuse(expr)))
         value, per = numbers.OPERATIONS[name](left.number, rest[0].number)

@@ -38,7 +38,7 @@ class Result(NamedTuple):
 
     @classmethod
     def unsettled(cls, theorem: str, flaw: str) -> "Result":
-        hint = "try a lower --bound, fewer products of two facts in one row, or waive the theorem with a reason"
+        hint = "try fewer products of two facts in one row or, for case files, a lower --bound"
         return cls(theorem, "unknown", Example(f"Z3 ran out of work on whether {flaw}; {hint}", None))
 
 

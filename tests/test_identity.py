@@ -27,20 +27,38 @@ def test_a_row_that_stands_twice_is_decided_once(tmp_path):
     assert got.decision and ("deductions, row 3", "it is a copy of the row for D-1") in got.set_aside
 
 
-@pytest.mark.parametrize("change", [("Kestrel", "Oakmere"), ("2026-04-20", "2026-04-19")])
+@pytest.mark.parametrize("change", [("Kestrel", "Oakmere"), ("2026-04-20", "2026-04-21")])
 def test_two_cases_with_one_number_share_no_answer(write, tmp_path, change):
     first, _ = write(UNCOUNTED, "a.txt"), write(UNCOUNTED.replace(*change), "b.txt")
     CHECKER.answer(first, QUESTION, "6", by="desk-1")
     decisions = list(CHECKER.decide_all(tmp_path))
     assert [got.decision for got in decisions] == ["DENY-PARTIAL", None]
+    assert QUESTION in [question.id for question in decisions[1].questions]
     assert [[code for code, _ in got.flags] for got in decisions] == [["NUMBER-SHARED"]] * 2
 
 
 def test_two_rows_with_one_number_share_no_answer(tmp_path):
-    rows = DEDUCTIONS + CLAIMS["shortage"] + CLAIMS["shortage"].replace("2026-04-20", "2026-04-19")
+    rows = DEDUCTIONS + CLAIMS["shortage"] + CLAIMS["shortage"].replace("2026-04-20", "2026-04-21")
     saved(tmp_path, tables_for("shortage", deductions=rows, deliveries=RECORDS["deliveries"].replace(",10\n", ",\n")))
     CHECKER.answer(next(CHECKER.locate(tmp_path)), "BOL-1.short", "4", by="desk-1")
-    assert [got.decision for got in CHECKER.decide_all(tmp_path)] == ["DENY-PARTIAL", None]
+    first, second = CHECKER.decide_all(tmp_path)
+    assert first.decision == "DENY-PARTIAL" and "BOL-1.short" in [question.id for question in second.questions]
+
+
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_a_later_deduction_on_the_same_item_is_asked_about_before_it_is_accepted(write, tmp_path, names):
+    first = case_text("claim", notation="6 cases short.")
+    again = first.replace("DDC-0100", "DDC-0099").replace("2026-04-20", "2026-04-21")
+    write(first, f"{names[0]}.txt"), write(again, f"{names[1]}.txt")
+    write(again.replace("DDC-0099", "DDC-0098").replace("Kestrel", "Oakmere"), "c.txt")
+    write(again.replace("DDC-0099", "DDC-0097").replace("2026-04-21", "2027-04-21"), "late.txt")
+    got = {each.case: each for each in CHECKER.decide_all(tmp_path)}
+    assert [got[case].decision for case in ("DDC-0100", "DDC-0099", "DDC-0097")] == ["DENY-PARTIAL", None, "DENY-FULL"]
+    assert got["DDC-0098"].decision == "DENY-PARTIAL"
+    [question] = got["DDC-0099"].questions
+    assert "DDC-0100" in question.ask
+    CHECKER.answer(CHECKER.find(tmp_path, "DDC-0099"), question.id, "none", by="desk-1")
+    assert CHECKER.decide(CHECKER.find(tmp_path, "DDC-0099")).decision == "DENY-PARTIAL"
 
 
 def test_an_answer_follows_its_file_when_that_is_renamed_and_edited(write, tmp_path):

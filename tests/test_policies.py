@@ -12,6 +12,7 @@ from tests.cases import CASES, CHECKER, ROOT, read
 
 SOURCE = CHECKER.policy.source
 KROGER, SMYYTH = "BUYER-KROGER", "POST-AUDIT-SMYYTH"
+RELEASED = ROOT / "tests" / "released"
 
 
 def mutant(old, new):
@@ -58,6 +59,7 @@ MUTANTS = {
     "Otherwise, a late": ("when age > deduction_window", "when age > deduction_window + 1 days"),
     "A partial denial": ("for unnoted * line.price", "for backup.cases * line.price"),
     "A deduction is accepted": ("when not adds_up", "when not adds_up and pricing"),
+    "No part of a possible": ("when deduction.repeats is present", "when deduction.repeats is present and pricing"),
     "A repayment": ("when age > deduction_window", "when age > deduction_window and deduction.repaid = 0"),
     "More cases noted": ("for unnoted * line.price", "for delivery.short * line.price"),
     "A higher list price": ("for backup.cases * (notice.price - backup.paid)", "for backup.cases * (line.price - notice.price)"),
@@ -113,24 +115,28 @@ def test_diff_lists_the_past_cases_that_would_change(cli, write):
     ],
 )
 def test_the_worked_checks_of_the_other_policies(policy, case, decision, readings):
-    checker, path = ctt.Checker(policy), ROOT / "corpus" / "policy_samples" / policy / f"{case}.txt"
-    found = checker.decide(path)
-    assert found.decision == decision and readings.items() <= found.readings.items()
-    assert found.amount is None or checker.verify(path, found.letter_body).verdict == "PASS"
+    """Also under the rule file as it was released, on case files."""
+    for checker, path in (
+        (ctt.Checker(policy), ROOT / "corpus" / "policy_samples" / policy),
+        (ctt.Checker(RELEASED / f"{policy}.ctt"), RELEASED / policy),
+    ):
+        found = checker.decide(opened := checker.open(path, case))
+        assert found.decision == decision and readings.items() <= found.readings.items()
+        assert found.amount is None or checker.verify(opened, found.letter_body).verdict == "PASS"
 
 
 def test_a_pricing_case_with_no_order_price_raises_a_question():
-    text = (ROOT / "corpus" / "policy_samples" / KROGER / "NOTICE-2.txt").read_text()
-    checker = ctt.Checker(KROGER)
+    text = (RELEASED / KROGER / "NOTICE-2.txt").read_text()
+    checker = ctt.Checker(RELEASED / f"{KROGER}.ctt")
     asked = checker.decide(read(re.sub(r"  Order price.*\n", "", text), checker)).questions
     assert "terms.order_price" in {question.id for question in asked}
 
 
 def test_a_case_under_other_terms_is_refused(cli):
-    done = cli("decide", CASES / "DDC-0001.txt", "--policy", KROGER)
+    done = cli("decide", CASES / "DDC-0001.txt", "--policy", RELEASED / f"{KROGER}.ctt")
     assert done.exit_code == 2 and "CTT-2025" in done.stderr
 
 
 def test_no_python_names_a_clause_or_one_of_the_other_policies():
     sources = [path.read_text() for folder in ("ctt", "solver", "grammar") for path in (ROOT / folder).rglob("*.py")]
-    assert not re.findall(r"[\"'](?:TT-\d|KR-\d|SP-\d)|KROGER|SMYYTH", "".join(sources))
+    assert not re.findall(r"[\"'](?:TT-\d|KR-\d|SP-\d)|KROGER|SMYYTH|R-1\b", "".join(sources))

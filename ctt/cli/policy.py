@@ -72,7 +72,7 @@ def check(name: str, bound: int, as_json: bool) -> None:
     for theorem, result, example, notes in results:
         statuses.add({"proved": 0, "waived": 0, "refuted": 1, "unknown": 3}[result])
         if as_json:
-            row: dict[str, object] = {"theorem": theorem, "result": result, "bound": None if loaded.model else bound}
+            row: dict[str, object] = {"theorem": theorem, "result": result, "bound": bound}
             row |= {"counterexample": example and example.text}
             row |= {"why": example and example.what, "notes": [{"note": what, "example": text} for what, text in notes]}
             options.print_json(row | {"policy": loaded.name, "policy_hash": loaded.hash})

@@ -21,7 +21,7 @@ def export(rows: dict[str, list[Row]], out: Path, rules: Rules) -> None:
         for name, found in whole.items():
             types = [field.type for field in rules.tables[name].fields.values()]
             for row in found:
-                tables[name].add([*map(_cell, row.values, types), *[_IN_DOUBT[1]] * _is_in_doubt(row)])
+                tables[name].add([*map(_cell, row.written, types), *[_IN_DOUBT[1]] * _is_in_doubt(row)])
 
 
 def _is_in_doubt(row: Row) -> bool:

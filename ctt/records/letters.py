@@ -71,6 +71,12 @@ class RecordChecks:
             rest = rest.replace(passage, "")
         loose = [*filter(None, map(str.strip, _SENTENCE_END.split(rest)))]
         of_lines = [sentence for passage in passages for sentence in _SENTENCE_END.split(passage)]
+        loose += [
+            each
+            for name in {step.result.clause for step in self._ruling.denied}
+            for each in _SENTENCE_END.split(self.rules.headings[name].wording)
+            if each
+        ]
         return passages + loose + of_lines * (len(self._ruling.denied) == 1), loose + of_lines
 
     def read(self, letter: Letter, due: int | None) -> Reading:
@@ -87,6 +93,10 @@ class RecordChecks:
                 rf"(?:^|(?<=[.?!:,\s]\s)|(?<=\n)){re.escape(own)}(?!\S)", lambda found: " " * len(found[0]), rest
             )
         self._read_ids(rest, reading)
+        for phrase in drafting.cited_in(self._ruling.denied):
+            # To name a credit memo that is on file is not to promise one.
+            noun = phrase.rpartition(" ")[0] if phrase != drafting.SCHEDULE else ""
+            rest = re.sub(rf"{re.escape(noun)}(?={re.escape(phrase[len(noun) :])})", " " * len(noun), rest, flags=re.I)
         body_end = len(letter.body)
         headings = len(text) - len("\n".join(frame.headings))
         sentences = passage_in(rest, setting, self.rules).sentences
@@ -106,7 +116,7 @@ class RecordChecks:
         of_the_claim = {value.upper() for row in rows for value in row.values if isinstance(value, str)}
         for found in _TOKEN.finditer(reading.text):
             id, is_theirs = found[0].upper(), rest[found.start()] != " "
-            could_be_one = is_theirs and len(id) > 4 and any(map(str.isdigit, id))
+            could_be_one = is_theirs and len(id) > 4 * id.isdigit() and any(map(str.isdigit, id))
             is_invented = could_be_one and re.sub(r"\d", "9", id) in shapes and id not in of_the_claim
             if id in evidence or is_invented or could_be_one and self._tables_with(found[0]):
                 reading.records.setdefault(id, found.span())
@@ -119,7 +129,8 @@ class RecordChecks:
         return "§" if is_a_clause else "@" if plain_id(found[0]) in map(plain_id, own) else found[0]
 
     def _read_sentence(self, sentence: Group, due: int | None, reading: Reading) -> None:
-        text, span = text_of_sentence(sentence), (sentence[0].start, sentence[-1].end)
+        span = sentence[0].start, sentence[-1].end
+        text = reading.text[span[0] : span[0] + len(text_of_sentence(sentence))]
         form, amounts = _AMOUNT.sub("#", text).rstrip("."), _amounts(text)
         like = [own for own in self._own[1] if _AMOUNT.sub("#", own).rstrip(".") == form and amounts]
         if _REQUEST.fullmatch(form):

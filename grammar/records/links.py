@@ -1,7 +1,9 @@
 """Doubts the rows and keys that would otherwise drop out of a join, or count twice, without a word."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Set
+from itertools import islice
 from typing import Any
 
 from grammar.display import listed
@@ -10,6 +12,7 @@ from grammar.keys import nearly, numbers_of, plainly_another
 from grammar.records.rows import OTHER, Records, Row, Twin
 from grammar.rules.syntax import DEDUCTIONS, Field, Rules, Table
 
+_MISTYPED = str.maketrans("OoIl", "0011")
 _MANY = 10
 """Beside names or ids that stand this often, one that stands once may be a slip."""
 
@@ -68,6 +71,25 @@ def doubt_links(records: Records, rules: Rules, own_words: Collection[str]) -> N
         for row in records.rows[table.name] if doubts else ():
             if row[field.name] in doubts:
                 row[field.name] = doubts[row[field.name]]
+    texts = [(table, field.name) for table, field in columns if field.kind == "text" and table.first("customer")]
+    for name in dict.fromkeys(name for _, name in texts):
+        _doubt_slips(
+            ids[DEDUCTIONS], [row for table, each in texts if each == name for row in records.rows[table.name]], name
+        )
+
+
+def _doubt_slips(cases: Collection[Any], rows: list[Row], field: str) -> None:
+    """`5820007X` or `582OOO7` may be a customer's `5820007` again, and a case number may stand for its reference."""
+    known = {(row[row.table.first("customer")], row[field]) for row in rows}
+    own = {row[field] for row in rows if row.table.name == DEDUCTIONS}
+    for row in rows:
+        if isinstance(text := row[field], str) and not text.isdigit():
+            stem = text[:-1].rstrip("-/ .") if text[-1].isalpha() and len(text) > 3 else text
+            for meant in {stem, text.translate(_MISTYPED)} - {text}:
+                if (row[row.table.first("customer")], meant) in known and numbers_of(meant):
+                    row[field] = Open(f"`{text[:60]}` is like {meant}", (meant, text))
+        if own and text in cases and text not in own and isinstance(text, str):
+            row[field] = Open(f"`{text[:60]}` is the number of a case")
 
 
 def _without_a_digit(counts: Collection[Any], ids: Collection[Any]) -> list[str]:
@@ -88,9 +110,7 @@ def _strangers(customers: Counter[Any], deducting: list[str]) -> Iterator[tuple[
                 yield name, Open(f"`{name[:60]}` may be another name for a customer", (*meant, name))
 
 
-def _near_misses(
-    records: Records, table: Table, field: Field, texts: list[Any], ids: Collection[Any]
-) -> dict[str, Open]:
+def _near_misses(records: Records, table: Table, field: Field, texts: list[Any], ids: Counter[Any]) -> dict[str, Open]:
     """Also reports the references that match nothing."""
     if not (lost := [text for text in texts if isinstance(text, str) and text not in ids]):
         return {}
@@ -103,9 +123,33 @@ def _near_misses(
         candidates = {id for number in numbers_of(text) or [""] for id in by_number.get(number, ())[:1000]}
         if near := sorted(id for id in candidates if nearly(text, id)):
             doubts[text] = Open(f"`{text[:60]}` is not in {field.kind}, but is like {near[0]}", (*near, text))
+    doubts |= _other_names(records, field, [text for text in lost if text not in doubts], ids.keys())
     more = f" and {len(lost) - 5:,} more" * (len(lost) > 5)
     what = f"{table.name}, {field.name} {', '.join(sorted(lost)[:5])}{more}"
     records.set_aside += (SetAside(what, f"no row of {field.kind} has that id"),)
+    return doubts
+
+
+def _other_names(records: Records, field: Field, lost: list[str], ids: Set[Any]) -> dict[str, Open]:
+    """A reference may give another field of its record, the id of another kind of record, or several ids."""
+    wanted, doubts = {*lost}, {}
+    has_digits = bool(ids) and all(numbers_of(id) for id in islice(ids, 1000) if isinstance(id, str))
+    for text in lost:
+        if not ids.isdisjoint(re.split(r"[\s,;/&+]+", text)) or has_digits and not numbers_of(text):
+            doubts[text] = Open(f"`{text[:60]}` is not one id of {field.kind}")
+    for name, rows in records.rows.items():
+        for row in rows if rows and rows[0].table.id else ():
+            if name == field.kind and not wanted.isdisjoint(row.values):
+                own = (
+                    text
+                    for text, each in zip(row.values, row.table.fields.values(), strict=False)
+                    if each.kind == "text"
+                )
+                doubts |= {
+                    text: Open(f"`{text}` may stand for {row.title}", (row.id, text)) for text in wanted & {*own}
+                }
+            elif row.id in wanted and len(row.id) > 4:
+                doubts[row.id] = Open(f"`{row.id}` is not in {field.kind}, but is the id of {row.title}")
     return doubts
 
 

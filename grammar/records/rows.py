@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from grammar.display import plain, spelled
-from grammar.facts import Answer, Open, SetAside, Source, Type
+from grammar.facts import DAY, Answer, Open, SetAside, Source, Type
 from grammar.rules.syntax import DEDUCTIONS, Table
 
 OTHER = "OTHER"
@@ -37,8 +37,10 @@ def in_words(value: Any, type: Type) -> str:
 
 def as_cell(value: Any, type: Type) -> str:
     """The text that reads back as `value`."""
+    if isinstance(value, Open) and type is Type.TIME and isinstance(value.low, int):
+        return as_cell(value.low // DAY, Type.DATE)
     if isinstance(value, Open):
-        return "?"
+        return " or ".join(as_cell(choice, type) or "none" for choice in value.choices) if value.choices[1:] else "?"
     return "" if value is None else spelled(value, type) if type is Type.TRUTH else str(plain(shown(value, type), type))
 
 
@@ -61,6 +63,12 @@ class Row:
     def __setitem__(self, field: str, value: Any) -> None:
         self._read = self._read or self.values.copy()
         self.values[self.table.positions[field]] = value
+
+    @property
+    def written(self) -> list[Any]:
+        """Its values, with each that only other rows put in doubt as it was read."""
+        pairs = zip(self.values, self._read or self.values, strict=False)
+        return [read if isinstance(value, Open) else value for value, read in pairs]
 
     @property
     def id(self) -> str:

@@ -11,6 +11,7 @@ from grammar.diagnostic import CttError, Span
 from grammar.facts import SetAside
 from grammar.rules.syntax import Rules, Table
 from grammar.tables.columns import Mapping
+from grammar.tables.formats import STRUCK
 from grammar.tables.headers import is_a_register
 from grammar.tables.narrowing import undoes
 from grammar.tables.sheets import Rows, is_total, label, sheets
@@ -155,6 +156,8 @@ class Sorted:
         if len(texts) != width:
             block.misfits.update(compress([line], [any(texts[width:])]))
             texts = texts[:width] + [""] * (width - len(texts))
+        if STRUCK in texts:
+            block.doubts[line] = "a cell of it is struck through"
         block.lines.append(line)
         block.rows.append([*map(intern, texts)])
 

@@ -21,7 +21,7 @@ _WITH_A_COMMA = re.compile(r"(\d*|[1-9]\d{0,2}(?:[.' \u00a0]\d{3})+)(?:,(\d+))?"
 _CLOCK = r"(\d\d?)(?::(\d\d)(?::\d\d(?:\.\d+)?)?|(?= ?[ap]))(?: ?([ap])\.?m\.?)?"
 _TIME = re.compile(rf"(.+?)(?:[T ]|,? at |, ){_CLOCK}", re.I)
 _MONTH = re.compile(r"(?P<year>\d{4})[-/. ]?(?P<month>\d\d?)|(?P<named>\d\d?|[a-z]{3,9})[-/., ]+(?P<late>\d{4})", re.I)
-_UNKNOWN = ("?", "unknown", "tbd", "tbc")
+_UNKNOWN = ("?", "unknown", "tbd", "tbc", "n/a", "na")
 
 
 class Spelling(NamedTuple):
@@ -43,10 +43,14 @@ def decimal_marks(texts: Collection[str]) -> frozenset[str]:
 
 def read_value(text: str, field: Field, spelling: Spelling, word: Callable[[str], str | Open]) -> Any:
     """`word` gives the one spelling of a text."""
+    if SPOILED.fullmatch(text) or text.lower() in _UNKNOWN:
+        return Open(f"`{text}` gives no value" + ", and may or may not mean that there is none" * field.optional)
     if not text or text.lower() in ABSENT:
         return None if field.optional else NOT_GIVEN
-    if SPOILED.fullmatch(text) or text.lower() in _UNKNOWN:
-        return Open(f"`{text}` is no value")
+    if " or " in text and field.kind != "text":
+        return one_of(
+            "the table gives several values", *(read_value(each, field, spelling, word) for each in text.split(" or "))
+        )
     type = field.type
     value = word(text) if type is Type.TEXT else _READERS.get(type, _number)(text, type, spelling)
     if value is None:
@@ -64,7 +68,8 @@ def _number(text: str, type: Type, spelling: Spelling) -> int | Open | None:
     for mark, found in forms.items():
         if found and len((fraction := found[2] or "").rstrip("0")) <= places:
             readings[mark] = int(re.sub(r"\D", "", f"0{found[1]}") + fraction.ljust(places, "0")[:places])
-    if len(forms) > 1 and all(forms.values()):
+    # A rate seldom runs to thousands, whatever the marks beside it show.
+    if len(forms) > 1 and all(forms.values()) and not (type is Type.RATE and "," in bare and "," not in spelling.marks):
         readings = {mark: value for mark, value in readings.items() if mark in (spelling.marks or ".")}
     values = [*readings.values()]
     if type is Type.PERCENT and bare == text and not spelling.in_percent and any(values):
@@ -115,6 +120,11 @@ def _month(text: str, type: Type, spelling: Spelling) -> int | None:
     return int(found["year"] or found["late"]) * 12 + number - 1 if 1 <= number <= 12 else None
 
 
+def _duration(text: str, type: Type, spelling: Spelling) -> int | Open | None:
+    found = re.fullmatch(r"(\d{1,6})(?::([0-5]\d)| ?h(?:ours?|rs?)?)", text, re.I)
+    return int(found[1]) * 60 + int(found[2] or 0) if found else _number(text, type, spelling)
+
+
 def _truth(text: str, *_: object) -> Any:
     return {"1": True, "0": False}.get(text, read_cell(text, Type.TRUTH, Calendar()))
 
@@ -123,6 +133,7 @@ _READERS: dict[Type, Callable[[str, Type, Spelling], Any]] = {
     Type.DATE: _date,
     Type.TIME: _time,
     Type.CLOCK: _clock,
+    Type.MINUTES: _duration,
     Type.MONTH: _month,
     Type.TRUTH: _truth,
 }

@@ -34,7 +34,7 @@ ARITHMETIC: dict[tuple[object, str, object], Type] = {
     **{(left, "*", right): type for (left, right), type in _PRODUCTS.items()},
     **{(left, "/", right): RATIO for (left, right), type in COMMON.items() if type in NUMBERS},
     **{(left, "/", right): EXACT for left, right in product(AMOUNTS, (COUNT, DAYS, QUANTITY, PERCENT, RATIO))},
-    **{(point, op, period): point for point, period in ((DATE, DAYS), (TIME, MINUTES)) for op in "+-"},
+    **{(point, op, period): point for point, period in ((DATE, DAYS), (TIME, MINUTES), (TIME, DAYS)) for op in "+-"},
     (MONEY, "/", RATE): QUANTITY,
     (DAYS, "/", COUNT): RATIO,
     (DATE, "-", DATE): DAYS,

@@ -39,6 +39,13 @@ MAX_CHARACTERS = 200_000
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}|[{}]")
 Declared = TypeVar("Declared")
 Item = tuple[str, Any]
+_FORMS = {
+    "balance": "`balance NAME per customer, KEY, ... = AMOUNT`",
+    "record": '`record NAME "noun"`, and then its fields as `name: KIND, ...`',
+    "allow": "`allow from BALANCE under CLAUSE` or `allow up to AMOUNT under CLAUSE`",
+    "waive": '`waive "theorem" because "reason"`',
+    "part": "`part of its FIELD`, straight after the record's noun",
+}
 _PHRASES = {
     "_RECORD": 'record name "noun"', "COLUMN": "name:", "PART_OF": "part of its", "_REPAID_IS": "repaid is",
     "BALANCE": "balance name per customer", "_SCHEDULE_OF": "schedule of", "_FOR_EACH": "for each",
@@ -72,7 +79,11 @@ def _parse(source: str, start: str) -> Any:
             span = Span(token.end_line or 1, token.end_column or 1, 1)
             raise CttError("the text ends too soon", span, f"expected {', '.join(expected[:10])}") from None
         hint = suggest(token, [word.strip("`") for word in expected])
-        if not hint.startswith("did"):
+        if token in _FORMS:
+            hint = f"write {_FORMS[token]}"
+        elif token.type == "NAME" and source[: token.start_pos or 0][-1:].isupper():
+            hint = "write a word all in capitals, or put it in quotation marks"
+        elif not hint.startswith("did"):
             hint = f"expected {', '.join(expected[:10])}{', ...' * (len(expected) > 10)}"
         raise CttError(f"unexpected `{token.splitlines()[0]}`", _span(token), hint) from None
 
@@ -352,7 +363,7 @@ class _Builder(Transformer[Token, Any]):
                 kind = "percent" if token.type == "PERCENT" else "quantity" if token[-2] == "." else "rate"
                 return Expr(kind, (), _span(token), int(number))
             case "MINUTES":
-                return Expr("minutes", (), _span(token), int(token.split()[0]) * (60 if "hours" in token else 1))
+                return Expr("minutes", (), _span(token), int(token.split()[0]) * (60 if "hour" in token else 1))
             case "CLOCK":
                 hours, minutes = map(int, token.split(":"))
                 if minutes > 59 or hours * 60 + minutes >= DAY:

@@ -1,6 +1,6 @@
 """Gives each expression its type, and refuses those that have none."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from grammar.diagnostic import CttError, Span, suggest
 from grammar.facts import LISTS, SCHEMA, SINGLES, Column, Schema, Type
@@ -114,6 +114,20 @@ class Typer:
         field = self.declared(expr)
         return field.kind if field and field.kind in self.rules.tables else ""
 
+    def _texts(self, expr: Expr) -> Iterator[Field | str]:
+        """The declared fields of text, and the words, whose value `expr` may have."""
+        expr = self._defined(expr)
+        record = self.sorts.get(expr.args[0] if expr.op == "field" and expr.value == "id" else expr)
+        if expr.op == "symbol":
+            yield str(expr.value)
+        elif isinstance(record, frozenset):
+            tables = (self.rules.tables[kind] for kind in record if kind in self.rules.tables)
+            yield from (table.fields[name] for table in tables if (name := table.id or table.part_of))
+        elif field := self.declared(expr):
+            yield from [field] * (field.type is Type.TEXT)
+        elif expr.op == "if" or expr.op == "call" and expr.value == "first":
+            yield from (text for arg in expr.args[-2:] for text in self._texts(arg))
+
     def _defined(self, expr: Expr) -> Expr:
         while expr.op == "name" and (let := self.rules.lets.get(str(expr.value))) and let.value:
             expr = let.value
@@ -152,6 +166,7 @@ class Typer:
             case "=" | "!=":
                 if not self._names_a_record(args, scope):
                     self._alike(expr, args, scope, "compare")
+                self.rules.compared.append([*self._texts(args[0]), *self._texts(args[1])])
                 self._symbol(args[0], args[1])
                 self._symbol(args[1], args[0])
             case "<" | "<=" | ">" | ">=":

@@ -242,6 +242,8 @@ class Rules:
     scheduled: list[Expr] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
     """The texts that its expressions compare with."""
+    compared: list[list[Field | str]] = field(default_factory=list)
+    """For each comparison, the declared fields and the words that may stand on its sides."""
 
     @property
     def all_rows(self) -> list[Row]:

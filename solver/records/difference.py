@@ -38,7 +38,7 @@ class _Pair:
 
     def assumed(self, variable: Variable) -> Premise | None:
         model, own = self._owners.get(variable.name, (None, None))
-        premise = model.assumed(own) if model and own else None
+        premise = model.assumed(own) if model and own is not None else None
         return Premise(self.common(model, [premise.term])[0]) if model and premise else None
 
     def type_of(self, variable: Variable) -> Type:

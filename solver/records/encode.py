@@ -120,14 +120,15 @@ class RecordEncoder(Encoder):
         if name in self.singles:
             return record(self.singles[name])
         earned, drawn = self.earned(self._rules.balances[name]), self._drawn(name)
-        return Meaning(ite(lt(drawn, earned.value), sub(earned.value, drawn), 0), earned.has)
+        keys = (self.need(key, {}).has for key in self._rules.balances[name].keys)
+        return Meaning(ite(lt(drawn, earned.value), sub(earned.value, drawn), 0), and_(*keys, earned.has))
 
     def _drawn(self, name: str) -> Term:
         if name not in self.drawn:
             keys = [self.shown(key, {}) for key in self._rules.balances[name].keys]
             terms = (ite(key.has, key.value, BLANKS[sort_of(key.value)]) for key in keys)
             whose = self.singles["deduction"].read("customer")[0]
-            self.drawn[name] = self._search_of(DRAWN, name, f"{name}@drawn", (whose, *terms), Type.MONEY)
+            self.drawn[name] = self._search_of(DRAWN, name, f"drawn_on_{name}@", (whose, *terms), Type.MONEY)
         return self.drawn[name].read("")[0]
 
     def _same(self, first: Expr, second: Expr, scope: Scope) -> Meaning:
@@ -170,7 +171,7 @@ class RecordEncoder(Encoder):
         return Meaning(False, found.present, options, found, options, tied)
 
     def _name_of(self, expr: Expr) -> str:
-        return f"{self._names.get(expr) or f'rule-{expr.span.line}-{expr.span.column}'}@"
+        return f"{self._names.get(expr) or f'{expr.over and expr.op or expr.value}_on_line_{expr.span.line}'}@"
 
     def _search_of(
         self, op: str, kind: str, name: str, terms: tuple[Term, ...], result: Type | None = None,

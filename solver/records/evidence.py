@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from grammar.records.rows import Row
+from grammar.records.rows import Cell, Row
 from solver.records.encode import DRAWN, GIVEN, Source
 from solver.records.scope import Scope
 from solver.terms import Variable
@@ -29,11 +29,15 @@ class Evidence:
     scheduled: list[tuple[Scope, Source]] = field(default_factory=list)
     """The sums and balances whose rows go in the schedule."""
 
+    nameless: list[Cell] = field(default_factory=list)
+    """The ids that it needs, and that were not read."""
+
     @property
     def ids(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(id for _, id in self.named))
 
     def cite(self, rows: Sequence[Row]) -> None:
+        self.nameless += (Cell(row, row.table.id or row.table.part_of) for row in rows if not cited_as(row)[1])
         self.named.update((name, None) for name in sorted(map(cited_as, rows)) if name[1])
 
     def gather(self, scope: Scope, used: Sequence[Variable]) -> None:
@@ -44,10 +48,8 @@ class Evidence:
             if source.op == GIVEN or (source, is_given := model.is_given(variable)) in seen:
                 continue
             seen.add((source, is_given))
-            if not (rows := scope.found(source).rows):
-                continue
             pending += source.outer
-            if is_given:
+            if is_given or not (rows := scope.found(source).rows):
                 continue
             if self._goes_in_the_schedule(scope, source, rows):
                 self.scheduled.append((scope, source))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
 
-from grammar.facts import Type
 from grammar.ranges import LIMITS
 from grammar.rules.measures import BUSINESS
 from grammar.rules.sorts import Typer
@@ -13,7 +12,22 @@ from solver.prover import Premise, Prover
 from solver.records.cascade import Cascade
 from solver.records.encode import DRAWN, GIVEN, REFERENCE, RecordEncoder, Source
 from solver.records.program import Program, Terms
-from solver.terms import BLANKS, Term, Variable, and_, eq, implies, ite, le, or_, sort_of, substitute, variables
+from solver.terms import (
+    BLANKS,
+    Term,
+    Variable,
+    add,
+    and_,
+    eq,
+    implies,
+    ite,
+    le,
+    or_,
+    sort_of,
+    sub,
+    substitute,
+    variables,
+)
 
 
 class Model:
@@ -81,6 +95,9 @@ class Model:
             return True
         return (source.kind, None) in self._given or (source.kind, variable.origin.field) in self._given
 
+    def needs_no_record(self, variable: Variable) -> bool:
+        return all(map(self.is_given, self.behind([variable])))
+
     def behind(self, terms: Iterable[Term]) -> Iterator[Variable]:
         """The variables of `terms`, and those of each search that they rest on."""
         pending, seen = variables(terms), set[str]()
@@ -103,8 +120,12 @@ class Model:
             facts += [or_(*(eq(variable, word) for word in declared.choices))] if declared and declared.choices else []
         elif source.op == DRAWN or source.op == "sum" and self.is_never_negative(source):
             facts.append(le(0, variable))
-        elif source.op in BUSINESS and source.columns[""].type is Type.DATE:
-            facts.append(le(source.terms[0], variable))
+        elif source.op == "business_days_between":
+            days = sub(source.terms[1], source.terms[0])
+            facts.append(or_(and_(le(0, variable), le(variable, days)), and_(le(days, variable), le(variable, 0))))
+        elif source.op in BUSINESS:
+            start, count = source.terms[0], source.terms[1] if source.terms[1:] else 0
+            facts.append(ite(le(count, 0), le(start, variable), le(add(start, count), variable)))
         return Premise(and_(*facts))
 
     def _nests(self, source: Source) -> bool:

@@ -1,6 +1,7 @@
 """The obligations of one deduction, and the outcomes that an undecided one may still have."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 
 from grammar.rules.syntax import ASK, BY_LINE, DENIALS, DENY_FULL, DENY_PARTIAL, HOLD, NONE, VALID
 from solver.proof import Obligation
@@ -34,11 +35,13 @@ def sufficient(step: Step, about: str, cited: Cited | None = None) -> Obligation
     named = {*(step.evidence.named if cited is None else cited), cited_as(scope.owner(model.deduction).row)}
     scheduled = {source for _, source in step.evidence.scheduled}
 
+    @cache
     def shows(variable: Variable) -> bool:
         source = model.encoder.source_of(variable)
-        if model.is_given(variable) or source in scheduled:
-            return True
-        return all(cited_as(row) in named for row in scope.found(source).rows)
+        is_excused = model.is_given(variable) or source in scheduled
+        return (is_excused or all(cited_as(row) in named for row in scope.found(source).rows)) and all(
+            map(shows, source.outer)
+        )
 
     meaning = f"{about}the cited records force the breach and the amount"
     return Obligation("Sufficient", meaning, "unsat", scope.verbatim(shows), (not_(_claim(step)),))
@@ -55,7 +58,7 @@ def obligations(step: Step, about: str, denies: bool) -> Iterator[Obligation]:
         return
     yield sufficient(step, about)
     if not any(step.cascade.rows[index].alone for index in step.rows()):
-        nothing = step.scope.verbatim(step.scope.ledger.model.is_given)
+        nothing = step.scope.verbatim(step.scope.ledger.model.needs_no_record)
         meaning = f"{about}the amount does not follow from no records at all"
         yield Obligation("Not vacuous", meaning, "sat", nothing, (not_(_claim(step)),))
     for name in [*step.evidence.named][:20]:

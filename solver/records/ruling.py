@@ -226,4 +226,4 @@ def cite(step: Step) -> tuple[Cause, ...]:
     for index in rows:
         step.evidence.gather(scope, scope.used(model.grounds(cascade, index)))
     step.evidence.named.pop((step.scope.ledger.model.deduction.kind, scope.owner(model.deduction).row.id), None)
-    return ()
+    return tuple(step.evidence.nameless)

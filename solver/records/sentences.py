@@ -5,7 +5,7 @@ from typing import Any
 
 from grammar.facts import Type
 from grammar.records.rows import Row, in_words
-from grammar.rules.syntax import Expr, Sentence
+from grammar.rules.syntax import WEEKDAYS, Expr, Sentence
 from solver import encode
 from solver.records.scope import Doubt, Scope
 from solver.sentences import Said, with_plurals
@@ -41,6 +41,7 @@ def say(
                 continue
             value, has, sort = next(values), next(values), model.sorts[part]
             is_known = has is True and type(value) is not Doubt and value != ""
+            value = value.capitalize() if value in WEEKDAYS else value
             words.append(in_words(value, sort if isinstance(sort, Type) else Type.TEXT) if is_known else unknown)
             if not (is_known or unknown):
                 break

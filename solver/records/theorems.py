@@ -3,6 +3,7 @@
 Each search stands for any result that its filter allows, so a proof holds for tables of any length.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -17,6 +18,7 @@ from solver.records.model import Model
 from solver.smtlib import UNNAMED
 from solver.survey import Example, Result
 from solver.terms import (
+    Node,
     Origin,
     Substitution,
     Term,
@@ -39,6 +41,7 @@ from solver.terms import (
 )
 from solver.theorems import DETERMINISTIC, LETTER, NOT_VACUOUS, PERMITTED, REACHABLE, SHIFTING, TOTAL, Flaw, describe
 
+GUESSED = "searched-again"
 Flaws = Callable[[Model], Iterator[Flaw]]
 Assumed = Callable[[Variable], Premise | None]
 
@@ -58,17 +61,17 @@ def example(query: Term, assumed: Assumed, type_of: Callable[[Variable], Type]) 
     Substitution(lambda variable: values.get(reached.setdefault(variable.name, variable).name, variable))([query])
     lines = []
     for name, variable in reached.items():
-        value, shown = values.get(name), name.replace("@", "").replace("!", "").replace("~", ", as changed: ")
+        value, shown = values.get(name), re.sub(r"@\d*|!\d*", "", re.sub(r"~[a-z].*", ", once changed,", name))
         if shown.endswith("?"):
             lines.append(f"{shown[:-1]} is {'present' if value else 'missing'}")
         else:
             words = (
-                f"some text #{value[1:]}"
+                f"some text ({value[1:]})"
                 if str(value).startswith(UNNAMED) and value
                 else in_words(value, type_of(variable))
             )
             lines.append(f"{shown} = {words}")
-    return "\n".join(lines)
+    return "\n".join(lines) or "in every case"
 
 
 def type_of(model: Model, variable: Variable) -> Type:
@@ -125,12 +128,43 @@ def _shifting(model: Model) -> Iterator[Flaw]:
     )
     days: Term = 7 * CYCLE if cyclic else Variable("shift", "Int", Origin("unseen", "", 0, ""))
     shifts = {Type.DATE: days, Type.TIME: mul(days, DAY), Type.MONTH: 28 * 12 * cyclic}
-    shifted = Substitution(lambda v: add(v, shifts[kind]) if (kind := type_of(model, v)) in shifts else v)
+    shifted = Substitution(lambda v: add(v, shifts[kind]) if (kind := type_of(model, v)) in shifts else v, _carried)
     tests = [term for c in model.cascades for at, when in enumerate(c.whens) for term in (when.value, c.requests[at])]
     for source in [source for source in model.encoder.sources if source.bound]:
         tests += source.terms[: 1 if source.op in SELECTORS else 2]
     for term in tests:
         yield Flaw(differ([term], shifted([term])), "moving every date by the same number of days changes a rule")
+
+
+def _carried(node: Node, new: Term) -> Term:
+    """Moves a constant shift out of a term, so that Z3 need not follow it through the calendar's divisions."""
+    if not isinstance(new, Node) or new.op != node.op or len(new.args) != len(node.args):
+        return new
+    moves = [*map(_moved_by, node.args, new.args)]
+    if len(moves) > 3 or not all(isinstance(move, int) for move in moves):
+        return new
+    first, second, factor = moves[0] or 0, moves[-1] or 0, node.args[-1]
+    match node.op:
+        case "+" | "-":
+            shift = first + second if node.op == "+" else first - second
+        case "<" | "<=" | "=" if first == second:
+            shift = 0
+        case "ite" if moves[1] == second:
+            shift = second
+        case "*" if isinstance(factor, int):
+            shift = first * factor
+        case "div" if isinstance(factor, int) and first % factor == 0:
+            shift = first // factor
+        case _:
+            return new
+    return add(node, shift) if shift else node
+
+
+def _moved_by(before: Term, after: Term) -> int | None:
+    if after is before or not isinstance(before, Node) and before == after:
+        return 0
+    is_a_sum = isinstance(after, Node) and after.op == "+" and after.args[0] is before
+    return by if is_a_sum and isinstance(after, Node) and isinstance(by := after.args[1], int) else None
 
 
 def _letter(model: Model) -> Iterator[Flaw]:
@@ -144,9 +178,10 @@ def _letter(model: Model) -> Iterator[Flaw]:
 def _outcome(model: Model, cascade: Cascade) -> tuple[dict[str, Term], Term]:
     """Each field of the outcome, and what is known of them. Lines come to a hold, a question or a part of their sum."""
     result, claimed = cascade.result, cascade.claimed
-    total, stop, clause, repaid = (
-        Variable(f"outcome@{name}", "Text" if name in ("stop", "clause") else "Int", Origin("unseen", "", 0, ""))
-        for name in ("lines", "stop", "clause", "repaid")
+    repaid = model.shown(model.rules.repaid)[0] if model.rules.repaid else 0
+    total, stop, clause = (
+        Variable(f"lines.{name}", "Text" if name in ("stop", "clause") else "Int", Origin("unseen", "", 0, ""))
+        for name in ("requested", "stop", "clause")
     )
     of_lines = ite(eq(stop, ""), decision_on(total, claimed), ite(eq(stop, ASK), ASK, HOLD))
     decision, stopped = ite(cascade.by_line, of_lines, result.decision), ite(cascade.by_line, stop, result.stop)
@@ -162,7 +197,7 @@ def _outcome(model: Model, cascade: Cascade) -> tuple[dict[str, Term], Term]:
     }
     routes = [(_with(model, fields, [model.holds(route.only_if)])[0], route.name) for route in model.rules.routes]
     fields["route"] = first_of([(eq(amount, 0), NO_LETTER), *routes], NO_LETTER)
-    return fields, and_(_reached(model, cascade), le(0, total), le(total, claimed), le(0, repaid))
+    return fields, and_(_reached(model, cascade), le(0, total), le(total, claimed))
 
 
 def _with(model: Model, outcome: dict[str, Term], terms: Sequence[Term]) -> list[Term]:
@@ -205,8 +240,20 @@ def _varied(model: Model, theorem: Theorem, variable: Variable) -> Term:
     if not variable.origin.kind:
         return variable
     twin = variable.twin("other")
-    if any(map(is_meant, model.behind(model.encoder.source_of(variable).terms))):
-        return twin
+    source = model.encoder.source_of(variable)
+    holidays = (
+        [model.encoder.bound(source.kind, 0).read(name)[0] for name in model.rules.tables[source.kind].fields]
+        if source.op in BUSINESS
+        else []
+    )
+    if any(map(is_meant, model.behind([*source.terms, *holidays]))):
+        if theorem.form == "raising" and source.op == "sum" and not model.nests(source):
+            passes, key = substitute(source.terms, partial(_varied, model, theorem))
+            if Prover(model.assumed).proves(
+                and_(eq(passes, source.terms[0]), or_(not_(passes), le(source.terms[1], key)))
+            ):
+                return ite(lt(variable, twin), twin, variable)
+        return variable.twin(GUESSED if theorem.form == "raising" else "other")
     if not is_meant(variable):
         return variable
     return (
@@ -242,6 +289,9 @@ def _prove(model: Model, name: str, flaws: Flaws) -> Result:
     unsettled = None
     for flaw in flaws(model):
         status = satisfiable(flaw.query, model.assumed)
+        if status == "sat" and any(variable.name.endswith(GUESSED) for variable in variables([flaw.query])):
+            why = "that fact decides which rows a search finds, and ctt cannot tell which way the result then moves"
+            return Result(name, "unknown", Example(why, None))
         if status == "sat":
             return Result(
                 name, "refuted", Example(flaw.what, example(flaw.query, model.assumed, partial(type_of, model)))
@@ -257,7 +307,7 @@ def _reachable(model: Model) -> Iterator[Flaw]:
 
 
 def _needing_records(model: Model) -> Iterator[Flaw]:
-    unseen = Substitution(lambda variable: variable if model.is_given(variable) else variable.twin("uncited"))
+    unseen = Substitution(lambda variable: variable if model.needs_no_record(variable) else variable.twin("uncited"))
     for cascade, at, fires in _rows(model):
         if at in cascade.denials and not cascade.rows[at].alone:
             breach = [cascade.whens[at].value, cascade.requests[at]]

@@ -73,6 +73,6 @@ class Ledger:
         if way == 3 and deduction.amount == intent.requested:
             way = 0
         amounts = ([intent.requested], [part], [part, intent.requested - part], [deduction.amount])[way]
-        for cheque, amount in zip(self.trade.rng.sample(later, 2), amounts):
+        for cheque, amount in zip(self.trade.rng.sample(later, 2), amounts, strict=False):
             self.pay_back(deduction, cheque, amount)
         intent.traps.append(REPAYMENTS[way])

@@ -78,7 +78,7 @@ def running_out(d: Dealer, budget: bool) -> None:
     s, cheques = opening(d, ("BILLBACK", "SCAN") if budget else STEADY)
     whole = deals.budget(s, True) if budget else PLAIN[s.type](s, True)
     left = whole.worth
-    for cheque, percent in zip(cheques, d.rng.choice(((50, 30, 40), (60, 55, 20), (70, 45)))):
+    for cheque, percent in zip(cheques, d.rng.choice(((50, 30, 40), (60, 55, 20), (70, 45))), strict=False):
         amount = share(whole, percent)
         traps = ["budget-runs-out" if budget else "entitlement-runs-out"] if amount > left else []
         d.ledger.take(cheque, s.type, [whole.again(amount, left)], traps)
@@ -118,7 +118,7 @@ def threshold(d: Dealer, reached: bool) -> None:
 def two_customers(d: Dealer) -> None:
     """One of the two is denied, and its repayment must not reach the other."""
     reference = d.ledger.reference(d.rng.choice((GROCER, MASS)), "SHORTAGE")
-    for customer, valid in zip(d.rng.sample((GROCER, MASS), 2), (True, False)):
+    for customer, valid in zip(d.rng.sample((GROCER, MASS), 2), (True, False), strict=False):
         s, _ = opening(d, STEADY, customer)
         charges = [PLAIN[s.type](s, valid)]
         deduction = d.ledger.take(s.cheque, s.type, charges, ["same-reference-two-customers"], reference=reference)
