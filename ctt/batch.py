@@ -1,5 +1,6 @@
 """Runs one piece of work on many cases, in this process, in several, or on a cluster. Results keep their order."""
 
+import gc
 import os
 import signal
 import threading
@@ -65,6 +66,11 @@ def _processes(jobs: int) -> Executor:
     return ProcessPoolExecutor(jobs, get_context("spawn"), _follow_the_parent)
 
 
+def collect_seldom() -> None:
+    """Only for a process of ctt's own. A batch makes many objects and few cycles."""
+    gc.set_threshold(100_000, 20, 100)
+
+
 def _follow_the_parent() -> None:
     """Ctrl-C is the parent's to handle, and a worker ends when the parent does, however that comes about."""
     from multiprocessing import parent_process
@@ -74,6 +80,7 @@ def _follow_the_parent() -> None:
             parent.join()
             os._exit(1)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 

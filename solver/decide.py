@@ -6,7 +6,7 @@ from grammar.facts import Case
 from solver import proof, questions
 from solver.instances import Shapes
 from solver.judge import Judge
-from solver.model import Logic
+from solver.model import Logic, Model
 from solver.questions import Question
 from solver.ruling import Ruling, Summary
 
@@ -31,14 +31,23 @@ def decide(logic: Logic, case: Case, shapes: Shapes | None = None) -> Ruling:
 
 def _undecided(ruling: Ruling) -> Ruling:
     judge, model = ruling.judge, ruling.judge.model
-    if ruling.asks is None:
-        ruling.questions = questions.ask(judge, model.outcome, varies=True)
+    asks = _on_an_unknown_type(model) if ruling.asks is None else ruling.asks
+    if asks is None:
+        found = questions.ask(judge, model.outcome, varies=True)
+        # Which other facts matter depends on the type.
+        ruling.questions = [each for each in found if each.id == "deduction.type"] or found
     else:
-        ruling.questions, doubted = questions.asked_by(judge, ruling.asks)
+        ruling.questions, doubted = questions.asked_by(judge, asks)
         judge = Judge(model.logic, questions.doubting(judge.case, doubted))
     ruling.possible = partial(questions.possible, judge)
     ruling.questions = ruling.questions or [_referral(judge.case, "The solver could not settle this case.")]
     return ruling
+
+
+def _on_an_unknown_type(model: Model) -> int | None:
+    """The row that asks about a type which the terms do not cover."""
+    rows = ((index, step) for index, step in model.steps.items() if step.when.value is True)
+    return next((index for index, step in rows if any(expr.value == "type" for expr in step.row.about)), None)
 
 
 def _unproved(ruling: Ruling, obligation: proof.Obligation) -> Ruling:

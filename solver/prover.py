@@ -4,7 +4,7 @@ import json
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -65,16 +65,14 @@ class _Thread(threading.local):
         if self.context is None:
             self._open()
         commands, self.pending = self.pending + commands, ""
-        return str(z3.Z3_eval_smtlib2_string(self.context.ref(), commands))
+        with _uninterrupted() if "(check-sat" in commands else nullcontext():
+            return str(z3.Z3_eval_smtlib2_string(self.context.ref(), commands))
 
     def _open(self) -> None:
-        """Options are also set for the whole process. The context keeps its limit, so that one is put back.
-
-        With `ctrl_c` on, Z3 would take a person's interrupt for itself, and answer `unknown`.
-        """
+        """Options are also set for the whole process. The context keeps its limit, so that one is put back."""
         with _opening:
             self.context, self.pending, limit = z3.Context(), "", z3.get_param("rlimit")
-            options = (":produce-unsat-assumptions true", ":ctrl_c false", f":rlimit {self.limit}")
+            options = (":produce-unsat-assumptions true", f":rlimit {self.limit}")
             self.run("".join(f"(set-option {option})" for option in options) + "(push 1)")
             z3.set_param("rlimit", limit)
 
@@ -90,7 +88,22 @@ class _Thread(threading.local):
         self.busy = True
 
 
-_thread, _opening = _Thread(), threading.Lock()
+_thread, _opening = _Thread(), threading.RLock()
+_settings: list[str] = []
+"""For each query that is running, what `ctrl_c` was before it."""
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """With `ctrl_c` on, Z3 would take a person's interrupt for itself. It is one setting for the whole process."""
+    with _opening:
+        _settings.append(z3.get_param("ctrl_c"))
+        z3.Z3_global_param_set("ctrl_c", "false")
+    try:
+        yield
+    finally:
+        with _opening:
+            z3.Z3_global_param_set("ctrl_c", _settings.pop())
 
 
 @contextmanager

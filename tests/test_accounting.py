@@ -115,6 +115,12 @@ def test_a_row_is_read_rightly_or_asked_about(tmp_path, claim, changed, decision
     assert (got.decision, bool(got.questions)) == (decision, decision is ASK)
 
 
+def test_a_type_outside_the_terms_gets_one_question(tmp_path):
+    claim = "case,customer,deduction_type,invoice,amount_deducted\nD-1,Acme,FREIGHT,INV-1,40.00\n"
+    [got] = CHECKER.decide_all(saved(tmp_path, {"deductions": claim}))
+    assert [question.id for question in got.questions] == ["deduction.type"]
+
+
 def test_a_respelling_is_said_once(tmp_path):
     got = decided(tmp_path, "price", price_notices=(OLD + NEW).replace("44121", "044121"))
     assert got.flags == (("RESPELLED", "`044121` was read as `44121`."),)

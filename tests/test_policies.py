@@ -4,6 +4,7 @@ import re
 import pytest
 
 import ctt
+from corpus.traps import case_text
 from ctt.policy import Policy, bundled
 from solver import prover
 from solver.survey import Survey
@@ -130,6 +131,30 @@ def test_a_pricing_case_with_no_order_price_raises_a_question():
     checker = ctt.Checker(RELEASED / f"{KROGER}.ctt")
     asked = checker.decide(read(re.sub(r"  Order price.*\n", "", text), checker)).questions
     assert "terms.order_price" in {question.id for question in asked}
+
+
+def test_a_customer_in_a_rule_matches_however_it_is_written():
+    source = mutant("when age > deduction_window", "when age >= 0 days and deduction.customer = KESTREL-MARKETS")
+    assert ctt.Checker(Policy(source, "own.ctt")).decide(read(case_text("claim"), ctt.Checker(Policy(source, "own.ctt")))).clause == "TT-5.1"  # fmt: skip
+
+
+def test_given_limits_the_proof():
+    with pytest.raises(ctt.CttError, match="deduction_window"):
+        Policy(mutant("given deduction, terms,", "given deduction,"), "own.ctt")
+
+
+def test_a_denial_may_rest_on_the_terms_alone_with_an_outcome_and_a_waiver_of_its_own(cli, write):
+    rows = "when deduction.amount < 1.00 then WRITE-OFF when deduction.taken < 2026-06-01 then DENY-FULL under TT-5.1 on the terms alone when age > deduction_window"
+    source = (
+        mutant("when age > deduction_window", rows)
+        + 'outcome WRITE-OFF "Too small"\nwaive "Shifting all dates changes nothing" because "A cut-off."'
+    )
+    checker = ctt.Checker(rules := write(source, "own.ctt"))
+    got = checker.decide(case := read(case_text("claim"), checker))
+    assert (got.clause, got.evidence) == ("TT-5.1", ()) and checker.verify(case, got.letter_body).verdict == "PASS"
+    assert checker.decide(read(case_text("claim", amount="0.50"), checker)).decision == "WRITE-OFF"
+    printed = cli("policy", "check", rules, "--bound", 2).stdout
+    assert "waived   Shifting" in printed and "proved   No denial holds" in printed
 
 
 def test_a_case_under_other_terms_is_refused(cli):

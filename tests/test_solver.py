@@ -175,10 +175,10 @@ def test_a_query_that_is_interrupted_leaves_the_solver_usable(monkeypatch):
     assert CHECKER.decide(facts_of(truth(1))) == before
 
 
-def test_the_limit_on_work_is_not_left_on_other_users_of_z3():
+def test_no_setting_is_left_on_other_users_of_z3():
     prover._thread.restart(prover.RLIMIT)
     assert CHECKER.decide(facts_of(truth(1))).decision
-    assert z3.get_param("rlimit") == "0"
+    assert (z3.get_param("rlimit"), z3.get_param("ctrl_c")) == ("0", "true")
 
 
 def test_the_function_of_a_shape_gives_what_z3_gives():

@@ -13,6 +13,7 @@ from typing import Any
 
 import click
 
+from ctt.batch import collect_seldom
 from grammar.diagnostic import CttError
 
 COMMANDS = ("decide", "explain", "verify", "audit", "export", "policy", "answer", "serve")
@@ -46,6 +47,7 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        collect_seldom()
         for stream in (sys.stdout, sys.stderr):
             if reconfigure := getattr(stream, "reconfigure", None):
                 reconfigure(errors="backslashreplace")
