@@ -17,9 +17,9 @@ from corpus.ready import facts_of
 from corpus.records import Case
 from corpus.score import Row, grade_case, grade_draft, read_key
 from corpus.wording import BANKS, load_bank
-from ctt.answering import kept
-from ctt.endpoint import Endpoint
-from ctt.suggesting import suggested
+from ctt.assistant.endpoint import Endpoint
+from ctt.assistant.suggesting import suggested
+from ctt.ledger.answering import kept
 from grammar.facts import SCHEMA, Open
 
 ORDERS = [

@@ -10,15 +10,15 @@ import atheris
 
 with atheris.instrument_imports(include=["grammar", "ctt"]):
     import ctt.api
-    import ctt.verifying
-    from ctt.inputs import Parcel
+    import ctt.letters.verifying
+    from ctt.intake.inputs import RawCase
     from ctt.policy import Policy, bundled
 
 from corpus.samples import FOLDER
 
 CHECKER = ctt.Checker()
 FILES = [path.read_bytes() for path in sorted((FOLDER / "cases").iterdir())]
-CASES = [CHECKER.unpack(Parcel("case.txt", content)) for content in FILES]
+CASES = [CHECKER.unpack(RawCase("case.txt", content)) for content in FILES]
 DENIED = [(case, body) for case in CASES if (body := CHECKER.decide(case).letter_body)]
 PROSE = [
     (content, record.prose.encode())
@@ -30,13 +30,13 @@ WORDS = sorted({word for content in FILES for word in content.split()})
 
 
 def case(data: bytes) -> None:
-    [*CHECKER.decide_facts([CHECKER.unpack(Parcel("case.txt", data))])]
+    [*CHECKER.decide_facts([CHECKER.unpack(RawCase("case.txt", data))])]
 
 
 def prose(data: bytes) -> None:
     """The first byte picks the record whose words are replaced."""
     content, words = PROSE[data[0] % len(PROSE)]
-    CHECKER.unpack(Parcel("case.txt", content.replace(words, data[1:])))
+    CHECKER.unpack(RawCase("case.txt", content.replace(words, data[1:])))
 
 
 def rules(data: bytes) -> None:

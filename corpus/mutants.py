@@ -13,8 +13,8 @@ from corpus.ready import facts_of
 from corpus.samples import OPEN_BANKS
 from ctt.policy import Policy, load_policy
 from grammar.facts import Case
-from solver.difference import differences
-from solver.explain import barred
+from solver.explain.forcing import barred
+from solver.theorems.difference import differences
 
 _SWAPS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "=": "!=", "!=": "="}
 _SITE = re.compile(

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ctt.auditing import Audited
+from ctt.auditing.checking import Audited
 from ctt.checker import CaseOrPath, Checker
-from ctt.claimed import Draft
-from ctt.decision import Decision
-from ctt.explanation import Explanation
-from ctt.verdict import Verdict
+from ctt.letters.claimed import Draft
+from ctt.results.decision import Decision
+from ctt.results.explanation import Explanation
+from ctt.results.verdict import Verdict
 from grammar.diagnostic import CttError
 from grammar.facts import Case
 

@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ctt.checker import CaseOrPath, Checker
-from ctt.decision import Decision, unreadable
-from ctt.inputs import Located, Paths, Place
+from ctt.intake.inputs import Located, Paths, Place
 from ctt.policy import bundled, load_policy
+from ctt.results.decision import Decision, unreadable
 from grammar.diagnostic import CttError
 from grammar.keys import plain_name, plainly_another
 from grammar.text import decode, read_bytes
 
 if TYPE_CHECKING:
-    from ctt.answering import Correctable
-    from ctt.auditing import Audited
-    from ctt.claimed import Draft
-    from ctt.explanation import Explanation
-    from ctt.store import Event
-    from ctt.verdict import Verdict
+    from ctt.auditing.checking import Audited
+    from ctt.ledger.answering import Correctable
+    from ctt.ledger.store import Event
+    from ctt.letters.claimed import Draft
+    from ctt.results.explanation import Explanation
+    from ctt.results.verdict import Verdict
 
 Result = TypeVar("Result")
 
@@ -117,8 +117,8 @@ class ByCustomer(Checker):
         self, paths: Paths, register: str | Path | None = None, jobs: int | None = 1, cluster: str | None = None,
         reasons: bool = False, possible: bool = True,
     ) -> Iterator[Audited]:  # fmt: skip
-        from ctt.auditing import Audited
-        from ctt.verdict import Verdict
+        from ctt.auditing.checking import Audited
+        from ctt.results.verdict import Verdict
 
         places = [paths] if isinstance(paths, str | Path) else [*paths]
         return self._merged(

@@ -7,29 +7,31 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctt import answering, batch, identity, inputs
-from ctt.decision import Decision, decision_of, unreadable
-from ctt.folders import TableSet, contents_of
-from ctt.inputs import Located, Opened, Parcel, Paths, Place
+from ctt import batch
+from ctt.intake import identity, inputs
+from ctt.intake.folders import TableSet, contents_of
+from ctt.intake.inputs import Located, Opened, Paths, Place, RawCase
+from ctt.ledger import answering
+from ctt.ledger.store import NAME, Event, Store, answers_in
 from ctt.policy import DEFAULT, Policy, load_policy
-from ctt.store import NAME, Event, Store, answers_in
+from ctt.results.decision import Decision, decision_of, unreadable
 from grammar.answers import about, still_so
 from grammar.diagnostic import CttError
 from grammar.display import spelled
 from grammar.draft import Form
 from grammar.facts import Answer, Case
 from grammar.values import Order
-from solver.decide import decide
-from solver.instances import Shapes
-from solver.premises import Fact
-from solver.ruling import Ruling
+from solver.batch.instances import Shapes
+from solver.prove.decide import decide
+from solver.prove.premises import Fact
+from solver.prove.ruling import Ruling
 
 if TYPE_CHECKING:
     # The methods import these modules, so that deciding a case does not wait for them.
-    from ctt.auditing import Audited, Task
-    from ctt.claimed import Draft
-    from ctt.explanation import Explanation
-    from ctt.verdict import Verdict
+    from ctt.auditing.checking import Audited, Task
+    from ctt.letters.claimed import Draft
+    from ctt.results.explanation import Explanation
+    from ctt.results.verdict import Verdict
 
 CaseOrPath = Case | Place
 
@@ -100,28 +102,28 @@ class Checker:
 
     def distinct(self, cases: list[Located]) -> Iterator[Located]:
         def read(located: Located) -> Case:
-            return self.unpack(located.parcel())
+            return self.unpack(located.raw_case())
 
         return identity.with_repeats([*identity.distinct(cases, read)], read)
 
-    def fetcher(self, supposed: Answer | None = None) -> Callable[[Located], Parcel]:
+    def fetcher(self, supposed: Answer | None = None) -> Callable[[Located], RawCase]:
         """Fetches cases with the answers that are theirs, reading each store once."""
         stored = lru_cache(maxsize=16)(lambda folder: (store := self.store(folder), store.by_case()))
 
-        def fetch(located: Located) -> Parcel:
+        def fetch(located: Located) -> RawCase:
             try:
                 store, events = stored(located.folder)
             except CttError as error:
-                return Parcel(located.file, error, located.case)
+                return RawCase(located.file, error, located.case)
             if not supposed and not (located.case in events if located.case else events):
-                return located.parcel()
+                return located.raw_case()
             mark = located.mark or identity.mark_of(located.file)
             is_own = partial(identity.is_for, store, located.file, mark, located.one_of_several)
             answers = {
                 number: answers_in([*filter(is_own, events.get(number, ()))]) + [*filter(None, [supposed])]
                 for number in ([located.case] if located.case else events)
             }
-            return located.parcel(answers.get(located.case, ()))._replace(answers=answers)
+            return located.raw_case(answers.get(located.case, ()))._replace(answers=answers)
 
         return fetch
 
@@ -141,20 +143,20 @@ class Checker:
         subject = event.subject if event.kind == "answer" else ""
         store.append(event._replace(file=store.name_of(case.file), mark=case.mark, about=about(case, subject)), after)
 
-    def parcels(self, paths: Paths) -> Iterator[Parcel]:
+    def raw_cases(self, paths: Paths) -> Iterator[RawCase]:
         return map(self.fetcher(), self.locate(paths))
 
-    def unpack(self, parcel: Parcel, lazy: bool = False) -> Case:
-        [case] = inputs.unpack([parcel], [self._form(parcel, lazy)])
+    def unpack(self, raw_case: RawCase, lazy: bool = False) -> Case:
+        [case] = inputs.unpack([raw_case], [self._form(raw_case, lazy)])
         if isinstance(case, CttError):
             raise case
         return case
 
-    def _form(self, parcel: Parcel, lazy: bool) -> Form:
-        return Form(self.policy.rules, self.date_order, parcel.answers, self._own_terms_only, lazy)
+    def _form(self, raw_case: RawCase, lazy: bool) -> Form:
+        return Form(self.policy.rules, self.date_order, raw_case.answers, self._own_terms_only, lazy)
 
-    def _rulings(self, parcels: list[Parcel], lazy: bool) -> list[Ruling | CttError]:
-        cases = inputs.unpack(parcels, [self._form(parcel, lazy) for parcel in parcels])
+    def _rulings(self, raw_cases: list[RawCase], lazy: bool) -> list[Ruling | CttError]:
+        cases = inputs.unpack(raw_cases, [self._form(raw_case, lazy) for raw_case in raw_cases])
         return [case if isinstance(case, CttError) else self.ruling(case, batch=True) for case in cases]
 
     def read(self, case: CaseOrPath, id: str | None = None) -> Case:
@@ -197,20 +199,20 @@ class Checker:
 
         `jobs` is the number of processes, or None to suit the batch. With `packets`, each has its `pages`.
         """
-        work = partial(self._decide_parcels, packets=packets)
-        return batch.run(work, self.lost, self.parcels(paths), jobs, cluster, Parcel.size)
+        work = partial(self._decide_chunk, packets=packets)
+        return batch.run(work, self.lost, self.raw_cases(paths), jobs, cluster, RawCase.size)
 
     def decide_facts(self, cases: Iterable[Case]) -> Iterator[Decision]:
         """The fastest route, for cases that are already read. It words no reason and drafts no letter."""
         policy, logic, shapes = self.policy, self.policy.logic, self._shapes
         return (decision_of(decide(logic, case, shapes), policy, False, False) for case in cases)
 
-    def _decide_parcels(self, parcels: list[Parcel], packets: bool) -> list[Decision]:
+    def _decide_chunk(self, raw_cases: list[RawCase], packets: bool) -> list[Decision]:
         decisions = []
-        for parcel, ruling in zip(parcels, self._rulings(parcels, lazy=not packets), strict=True):
+        for raw_case, ruling in zip(raw_cases, self._rulings(raw_cases, lazy=not packets), strict=True):
             if isinstance(ruling, CttError):
-                decisions.append(decision := unreadable(ruling, self.policy, parcel.case))
-                decision.set_aside = parcel.set_aside
+                decisions.append(decision := unreadable(ruling, self.policy, raw_case.case))
+                decision.set_aside = raw_case.set_aside
                 continue
             decisions.append(decision := decision_of(ruling, self.policy))
             if packets and decision.decision:
@@ -222,17 +224,17 @@ class Checker:
 
         `body` replaces the draft letter.
         """
-        from ctt.packet import pages
+        from ctt.render.packet import pages
 
         ruling = self.ruling(case)
         return pages(ruling, decision_of(ruling, self.policy), body)
 
-    def lost(self, parcel: Parcel, why: str) -> Decision:
-        return unreadable(CttError(why, file=parcel.file), self.policy, parcel.case)
+    def lost(self, raw_case: RawCase, why: str) -> Decision:
+        return unreadable(CttError(why, file=raw_case.file), self.policy, raw_case.case)
 
     def explain(self, case: CaseOrPath, why_not: str | None = None) -> Explanation:
         """The rules and facts that force the decision. `why_not` is another decision, clause or hold reason."""
-        from ctt.explanation import explanation_of
+        from ctt.results.explanation import explanation_of
 
         ruling = self.ruling(case)
         return explanation_of(ruling, decision_of(ruling, self.policy), why_not)
@@ -248,17 +250,17 @@ class Checker:
 
     def smt2(self, case: CaseOrPath) -> str:
         """The decision's proof obligations, for any SMT solver."""
-        from ctt.explanation import smt2
-        from solver.explain import obligations
+        from ctt.results.explanation import smt2
+        from solver.explain.forcing import obligations
 
         ruling = self.ruling(case)
         return smt2(ruling.judge.case.id, self.policy.name, obligations(ruling))
 
     def verify(self, case: CaseOrPath, letter: Draft) -> Verdict:
         """Checks a draft: its text, the `Path` of its file, or an answer with the fields of a decision."""
-        from ctt.citing import CaseChecks
-        from ctt.claimed import claimed_for
-        from ctt.verifying import verify
+        from ctt.letters.citing import CaseChecks
+        from ctt.letters.claimed import claimed_for
+        from ctt.letters.verifying import verify
 
         ruling = self.ruling(case)
         return verify(CaseChecks(ruling), decision_of(ruling, self.policy), claimed_for(ruling.judge.case.id, letter))
@@ -276,25 +278,25 @@ class Checker:
 
         With `reasons`, each decision says why. With `possible`, an undecided one lists the outcomes left.
         """
-        from ctt.auditing import tasks, unread
+        from ctt.auditing.checking import tasks, unread
 
         def lost(task: Task, why: str) -> Audited:
-            return unread(task, self.lost(task.parcel, why))
+            return unread(task, self.lost(task.raw_case, why))
 
         work = tasks(self.locate(paths), Path(register) if register else None, self.fetcher())
         check = partial(self._audit_tasks, reasons=reasons, possible=possible)
-        return batch.run(check, lost, work, jobs, cluster, lambda task: task.parcel.size())
+        return batch.run(check, lost, work, jobs, cluster, lambda task: task.raw_case.size())
 
     def _audit_tasks(self, work: list[Task], reasons: bool, possible: bool) -> list[Audited]:
-        from ctt.auditing import audited_case, unread
+        from ctt.auditing.checking import audited_case, unread
 
         # A letter may speak of any fact, so nothing is put off for a register that holds letters.
         lazy = not any(task.entry.cells.get("letter_body") for task in work)
         return [
-            unread(task, unreadable(ruling, self.policy, str(task.entry.cells.get("case") or task.parcel.case)))
+            unread(task, unreadable(ruling, self.policy, str(task.entry.cells.get("case") or task.raw_case.case)))
             if isinstance(ruling, CttError)
             else audited_case(task, ruling, decision_of(ruling, self.policy, reasons, letter=False, possible=possible))
-            for task, ruling in zip(work, self._rulings([task.parcel for task in work], lazy), strict=True)
+            for task, ruling in zip(work, self._rulings([task.raw_case for task in work], lazy), strict=True)
         ]
 
     def answer(self, case: CaseOrPath, question: str, value: str, *, by: str, why: str = "") -> None:

@@ -12,9 +12,9 @@ from grammar.letters.house_style import check_sentences
 from grammar.rules.check import check_rules
 from grammar.rules.parse import parse_rules
 from grammar.text import decode, read_bytes
-from solver.guards import check_guards
-from solver.instances import Shapes
-from solver.model import Logic
+from solver.batch.instances import Shapes
+from solver.encode.guards import check_guards
+from solver.encode.model import Logic
 
 if TYPE_CHECKING:
     from solver.records.model import Model
@@ -41,7 +41,7 @@ class Policy:
             else:
                 check_guards(self.logic)
             if self.rules.waivers:
-                from solver.theorems import check_waivers
+                from solver.theorems.statements import check_waivers
 
                 check_waivers(self.rules)
             check_sentences(self.rules)

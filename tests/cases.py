@@ -12,7 +12,7 @@ from corpus.render import render
 from corpus.samples import FOLDER, OPEN_BANKS
 from corpus.traps import case_text
 from corpus.wording import Writer, load_bank
-from ctt.inputs import Parcel
+from ctt.intake.inputs import RawCase
 
 ROOT = Path(__file__).parent.parent
 CASES = FOLDER / "cases"
@@ -36,7 +36,7 @@ def worded(seed, bank=OFFICE):
 
 
 def read(text, checker=CHECKER):
-    return checker.unpack(Parcel("case.txt", text if isinstance(text, bytes) else text.encode()))
+    return checker.unpack(RawCase("case.txt", text if isinstance(text, bytes) else text.encode()))
 
 
 def decide(text, checker=CHECKER):

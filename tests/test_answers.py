@@ -10,7 +10,7 @@ import pytest
 
 from corpus.traps import BASES, case_text
 from ctt import CttError
-from ctt.store import FORMAT_VERSION, NAME, Event, Store
+from ctt.ledger.store import FORMAT_VERSION, NAME, Event, Store
 from tests.cases import UNCOUNTED
 
 QUESTION = "BOL-500100.short"
@@ -126,7 +126,7 @@ def test_a_store_in_a_closed_folder_is_an_error_and_not_an_empty_store(tmp_path,
 WRITER = """
 import sys
 from pathlib import Path
-from ctt.store import Event, Store
+from ctt.ledger.store import Event, Store
 for n in range(100_000):
     Store(Path(sys.argv[1])).append(Event("answer", "DDC-1", f"{sys.argv[2]}.{n}", "1", "text " * 2000, "desk"))
     print(f"{sys.argv[2]}.{n}", flush=True)

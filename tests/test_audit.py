@@ -12,7 +12,8 @@ from python_calamine import CalamineWorkbook
 from corpus.build import build
 from corpus.samples import OPEN_BANKS
 from corpus.score import grade_draft, read_key
-from ctt import batch, report
+from ctt import batch
+from ctt.auditing import report
 from tests.cases import CASES, UNCOUNTED
 
 DENIED = UNCOUNTED.replace("Short.", "Received in full.")

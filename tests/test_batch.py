@@ -10,14 +10,14 @@ import pytest
 
 from corpus.ready import facts_of
 from ctt import Checker, batch
-from ctt.decision import decision_of
 from ctt.policy import Policy
+from ctt.results.decision import decision_of
 from grammar.diagnostic import CttError
 from grammar.facts import Open
-from solver import instances
-from solver.decide import decide
-from solver.glossary import deadline
-from solver.prover import UNKNOWN, Prover
+from solver.batch import instances
+from solver.explain.glossary import deadline
+from solver.prove.decide import decide
+from solver.prove.prover import UNKNOWN, Prover
 from tests.cases import CHECKER, truth
 
 RULES = """

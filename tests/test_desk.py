@@ -9,8 +9,8 @@ import pytest
 import ctt
 from ctt.desk import queue
 from ctt.desk.app import MAX_UPLOAD, create_app
-from ctt.desk.docket import Docket
-from ctt.store import NAME
+from ctt.desk.worklist import Worklist
+from ctt.ledger.store import NAME
 from grammar.text import MAX_BYTES
 from tests.cases import CASES, KEYS, UNCOUNTED
 from tests.sheets import saved, tables_for, with_column
@@ -20,7 +20,7 @@ DENIED = UNCOUNTED.replace("Short.", "Received in full.")
 
 
 def client_of(*paths):
-    return create_app(Docket(ctt.Checker(), paths)).test_client()
+    return create_app(Worklist(ctt.Checker(), paths)).test_client()
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def test_changes_on_disk_are_picked_up(desk, write):
 
 
 def test_twenty_clients_at_once_each_get_their_own_case():
-    app = create_app(Docket(ctt.Checker(), [CASES]))
+    app = create_app(Worklist(ctt.Checker(), [CASES]))
     with ThreadPoolExecutor(20) as pool:
         pages = list(pool.map(lambda key: app.test_client().get(f"/case/{key['case']}").text, KEYS))
     shown = [re.search(r'id="decision"><span class="tag ([^"]+)', page)[1] for page in pages]

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from corpus.traps import case_text
-from ctt.store import FORMAT_VERSION, NAME, Store
+from ctt.ledger.store import FORMAT_VERSION, NAME, Store
 from tests.cases import CASES, CHECKER, ROOT, UNCOUNTED
 from tests.sheets import CLAIMS, DEDUCTIONS, RECORDS, saved, tables_for
 

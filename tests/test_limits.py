@@ -7,7 +7,7 @@ import pytest
 from xlsxwriter import Workbook
 
 import ctt
-from ctt.letter import LONGEST_SENTENCE
+from ctt.letters.reading import LONGEST_SENTENCE
 from ctt.policy import Policy
 from grammar.letters.parts import MAX_LETTER
 from grammar.rules.parse import MAX_CHARACTERS

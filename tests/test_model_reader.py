@@ -7,11 +7,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 import ctt
+from ctt.assistant.endpoint import KEY, Endpoint
+from ctt.assistant.suggesting import suggested
 from ctt.desk.app import create_app
-from ctt.desk.docket import Docket
-from ctt.endpoint import KEY, Endpoint
-from ctt.store import NAME
-from ctt.suggesting import suggested
+from ctt.desk.worklist import Worklist
+from ctt.ledger.store import NAME
 from tests.cases import UNCOUNTED
 from tests.test_desk import act
 
@@ -154,7 +154,7 @@ def test_a_person_accepts_in_one_step_and_both_are_recorded(cli, write, server, 
     path = write(CASE)
     if way == "desk":
         endpoint = Endpoint(server.url, "small", tmp_path / ".replies", 5, 5, print)
-        app = create_app(Docket(ctt.Checker(), [path]), lambda *case: suggested(checker, endpoint, *case))
+        app = create_app(Worklist(ctt.Checker(), [path]), lambda *case: suggested(checker, endpoint, *case))
         act(app.test_client(), "accept", question=QUESTION)
     else:
         more = [QUESTION, "--accept"] if way == "option" else []

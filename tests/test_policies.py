@@ -6,9 +6,9 @@ import pytest
 import ctt
 from corpus.traps import case_text
 from ctt.policy import Policy, bundled
-from solver import prover
-from solver.survey import Survey
-from solver.theorems import theorems
+from solver.prove import prover
+from solver.theorems.statements import theorems
+from solver.theorems.survey import Survey
 from tests.cases import CASES, CHECKER, ROOT, read
 
 SOURCE = CHECKER.policy.source

@@ -10,12 +10,12 @@ import ctt
 from corpus.traps import BASES, case_text
 from ctt.policy import Policy
 from grammar.facts import Open
-from solver import proof
-from solver.judge import Judge
-from solver.model import Model
-from solver.shapes import General
-from solver.terms import variables
-from solver.world import Shape
+from solver.batch.shapes import General
+from solver.encode.model import Model
+from solver.encode.terms import variables
+from solver.encode.world import Shape
+from solver.prove import proof
+from solver.prove.judge import Judge
 from tests.cases import CHECKER, SAMPLES, decide, read
 
 NOTICES = BASES["notice"]["notices"] + "\nPN-200 lists item 44121 at 20.00 per case from 1 February 2026."

@@ -133,7 +133,7 @@ def test_the_samples_are_rebuilt_byte_for_byte(tmp_path):
     assert contents(tmp_path) == contents(FOLDER)
 
 
-@pytest.mark.parametrize("name", ["layout.lark", "prose/prose.lark", "rules/rules.lark"])
+@pytest.mark.parametrize("name", ["casefile/layout.lark", "prose/prose.lark", "rules/rules.lark"])
 def test_each_grammar_is_free_of_conflicts(name):
     parser = Lark.open(
         parsers.FOLDER / name, parser="lalr", lexer="basic", strict=True, import_paths=[str(parsers.FOLDER)]

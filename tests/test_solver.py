@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 
 from corpus import rulebook
 from corpus.ready import facts_of
-from ctt.decision import decision_of
+from ctt.results.decision import decision_of
 from grammar.facts import LISTS, Open
-from solver import explain, instances, prover
-from solver.decide import decide
-from solver.premises import Fact
+from solver.batch import instances
+from solver.explain import forcing
+from solver.prove import prover
+from solver.prove.decide import decide
+from solver.prove.premises import Fact
 from tests.cases import CHECKER, outcome, seeds, truth
 
 SCHEMA = CHECKER.policy.logic.schema
@@ -68,7 +70,7 @@ def test_hiding_a_fact_gives_the_same_outcome_or_a_question_on_it(seed, data):
     before = CHECKER.ruling(case)
     assume(before.row)
     fact = data.draw(
-        st.sampled_from(explain.forcing_facts(before) * 3 + every_fact(case)).filter(lambda f: f.field != "id")
+        st.sampled_from(forcing.forcing_facts(before) * 3 + every_fact(case)).filter(lambda f: f.field != "id")
     )
     after = CHECKER.decide(hiding(case, [fact]))
     if after.decision:
@@ -101,7 +103,7 @@ def test_an_explanation_is_sufficient_and_minimal(seed):
     case = facts_of(truth(seed))
     ruling = CHECKER.ruling(case)
     assume(ruling.row)
-    core = explain.forcing_facts(ruling)
+    core = forcing.forcing_facts(ruling)
     # Ids cannot be hidden, so only a fact that no id could stand in for is tried for minimality.
     bare = hiding(case, [fact for fact in every_fact(case) if fact not in core])
 
@@ -120,7 +122,7 @@ def test_the_change_that_why_not_offers_gives_that_outcome(seed, asked):
     case = facts_of(truth(seed))
     ruling = CHECKER.ruling(case)
     rows = [i for i, row in enumerate(CHECKER.policy.rules.rows) if asked in (row.decision, row.clause)]
-    found = explain.why_not(ruling.judge, rows)
+    found = forcing.why_not(ruling.judge, rows)
     assume(found.changes)
     for fact, value in found.changes:
         case = case.with_fact(*fact, value)
@@ -189,11 +191,11 @@ def test_the_function_of_a_shape_gives_what_z3_gives():
 
 
 def test_prose_that_a_batch_puts_off_is_read_the_same():
-    parcels = list(CHECKER.parcels(["corpus/samples/cases"]))
-    lazy = [CHECKER.unpack(parcel, lazy=True) for parcel in parcels]
+    raw_cases = list(CHECKER.raw_cases(["corpus/samples/cases"]))
+    lazy = [CHECKER.unpack(raw_case, lazy=True) for raw_case in raw_cases]
     assert any(isinstance(delivery.short, Open) and delivery.short.later for delivery in lazy[0].deliveries)
-    for case, parcel in zip(lazy, parcels, strict=True):
-        whole = CHECKER.unpack(parcel)
+    for case, raw_case in zip(lazy, raw_cases, strict=True):
+        whole = CHECKER.unpack(raw_case)
         assert all(fact.value(case) == fact.value(whole) for fact in every_fact(whole))
 
 

@@ -13,7 +13,8 @@ from xlsxwriter import Workbook
 
 from corpus.build import build
 from corpus.wording import BANKS
-from ctt import Checker, CttError, spreadsheet
+from ctt import Checker, CttError
+from ctt.render import spreadsheet
 from grammar.cells import signed_amount
 from grammar.tables import sheets
 from tests.cases import CHECKER, ROOT, outcome

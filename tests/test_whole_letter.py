@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctt.claimed import claimed_from
+from ctt.letters.claimed import claimed_from
 from tests.cases import CASES, CHECKER
 
 CASE = CHECKER.read(CASES / "DDC-0001.txt")

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/speed.md. Name parts to run only those; `scale` runs only when it is named."""
+"""Prints the tables of docs/speed.md. Name parts to run only those; `scale` and `retail` run only when named."""
 
 import compileall
 import os
@@ -17,6 +17,8 @@ from corpus.bench.clock import CTT, SEED, Row, command, exam, median_ms, timed
 from corpus.bench.large import large
 from corpus.bench.race import against_peers
 from corpus.evaluate import table
+from corpus.month import rulebook, tables
+from corpus.month.build import build
 from corpus.score import read_key
 
 
@@ -86,8 +88,23 @@ def scale(scratch: Path) -> Iterator[Row]:
         yield f"100,000 from {source}", f"{large:.0f} s, {large / small:.1f} × the time of 10,000, {peak:.0f} MB"
 
 
+def retail(scratch: Path) -> Iterator[Row]:
+    runs = []
+    for count in (10_000, 100_000):
+        build(folder := scratch / f"retail-{count}", count, SEED)
+        runs.append(command("decide", folder / "tables", "--policy", "RETAIL", "--json"))
+    (small, _), (large, peak) = runs
+    yield "RETAIL: 100,000 deductions", f"{large:.0f} s, {large / small:.1f} × the time of 10,000, {peak:.0f} MB"
+    seconds, _ = timed(lambda: rulebook.decide(tables.read(folder / "tables")))
+    yield "RETAIL: the hand-written rulebook on the same tables", f"{seconds:.0f} s"
+    checker = ctt.Checker("RETAIL")
+    cases = [*checker.locate(folder / "tables")]
+    yield "RETAIL: deciding them from Python, once loaded", f"{timed(lambda: [*checker.decide_all(cases)])[0]:.0f} s"
+    yield "RETAIL: `explain` on one of them, after that", median_ms(checker.explain, cases[:100])
+
+
 if __name__ == "__main__":
-    parts = {"peers": against_peers, "single": single, "large": large, "desk": desk, "scale": scale}
+    parts = {"peers": against_peers, "single": single, "large": large, "desk": desk, "scale": scale, "retail": retail}
     print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores, seed {SEED}")
     # Installing a package compiles it, but an editable one may not have been.
     for package in ("ctt", "grammar", "solver"):

@@ -3,15 +3,16 @@ from getpass import getuser
 
 import click
 
-from ctt import answering, terminal
 from ctt.checker import Checker
 from ctt.cli import options
 from ctt.cli.reader import Suggest, with_reader
-from ctt.decision import Decision
-from ctt.inputs import Located
-from ctt.store import Event
+from ctt.intake.inputs import Located
+from ctt.ledger import answering
+from ctt.ledger.store import Event
+from ctt.render import terminal
+from ctt.results.decision import Decision
 from grammar.diagnostic import CttError
-from solver.questions import Question
+from solver.prove.questions import Question
 
 
 @click.command()

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import click
 
-from ctt import report, terminal
-from ctt.auditing import Audited
+from ctt.auditing import report
+from ctt.auditing.checking import Audited
 from ctt.checker import Checker
 from ctt.cli import options
-from ctt.output import refuse_to_overwrite
 from ctt.policy import DEFAULT
+from ctt.render import terminal
+from ctt.render.output import refuse_to_overwrite
 from grammar.display import money
 
 SHOWN = 20

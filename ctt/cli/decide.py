@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from ctt import terminal
 from ctt.checker import Checker
 from ctt.cli import options
 from ctt.cli.reader import Suggest, with_reader
-from ctt.output import Packets
+from ctt.render import terminal
+from ctt.render.output import Packets
 from grammar.facts import SetAside
 
 

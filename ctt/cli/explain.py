@@ -1,8 +1,8 @@
 import click
 
-from ctt import terminal
 from ctt.checker import Checker
 from ctt.cli import options
+from ctt.render import terminal
 
 
 @click.command()

@@ -3,14 +3,14 @@ from pathlib import Path
 
 import click
 
-from ctt import terminal
 from ctt.checker import Checker
 from ctt.cli import options
-from ctt.export import export as write_tables
-from ctt.folders import table_files
-from ctt.output import refuse_to_overwrite
+from ctt.intake.folders import table_files
 from ctt.records import exporting
 from ctt.records.checker import RecordsChecker
+from ctt.render import terminal
+from ctt.render.export import export as write_tables
+from ctt.render.output import refuse_to_overwrite
 from grammar.diagnostic import CttError
 from grammar.facts import Case, SetAside
 
@@ -48,9 +48,9 @@ def export(checker: Checker, paths: tuple[str, ...], out: Path, template: bool, 
 
     def cases() -> Iterator[Case]:
         seen: set[str] = set()
-        for parcel in checker.parcels([TEMPLATE] if template else paths):
+        for raw_case in checker.raw_cases([TEMPLATE] if template else paths):
             try:
-                case = checker.unpack(parcel)
+                case = checker.unpack(raw_case)
                 if case.id.upper() in seen:
                     raise CttError(f"another case is numbered {case.id} too, so this one is left out", file=case.file)
             except CttError as error:

@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 import click
 
 from ctt.checker import Checker
-from ctt.decision import unreadable
 from ctt.policy import DEFAULT
+from ctt.results.decision import unreadable
 from grammar.diagnostic import CttError
 
 Command = Callable[..., None]

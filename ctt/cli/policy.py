@@ -4,16 +4,16 @@ from textwrap import indent
 
 import click
 
-from ctt import terminal
 from ctt.checker import Checker
 from ctt.cli import options
 from ctt.policy import DEFAULT, Policy, bundled, load_policy, locate
+from ctt.render import terminal
 from grammar.diagnostic import CttError
 from grammar.display import money
 from grammar.text import read_bytes
-from solver.difference import differences
 from solver.records import difference, theorems
-from solver.survey import DEFAULT_BOUND, Example, Survey
+from solver.theorems.difference import differences
+from solver.theorems.survey import DEFAULT_BOUND, Example, Survey
 
 bound_option = click.option(
     "--bound",

@@ -9,8 +9,8 @@ import click
 
 from ctt.checker import Checker
 from ctt.cli.options import Command
-from ctt.decision import Decision
-from ctt.inputs import Located
+from ctt.intake.inputs import Located
+from ctt.results.decision import Decision
 
 Suggest = Callable[[Located, Decision], Decision]
 _OPTIONS = [
@@ -50,8 +50,8 @@ def with_reader(command: Command) -> Command:
             command(checker, suggest=None, **rest)
             return
         checker.only_for_case_files("--reader")
-        from ctt.endpoint import Endpoint
-        from ctt.suggesting import suggested
+        from ctt.assistant.endpoint import Endpoint
+        from ctt.assistant.suggesting import suggested
 
         endpoint = Endpoint(reader, model, reader_cache, max_calls, reader_timeout, _tell)
         try:

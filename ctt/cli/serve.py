@@ -21,12 +21,12 @@ def serve(checker: Checker, paths: tuple[Path, ...], port: int, suggest: Suggest
     from waitress import create_server
 
     from ctt.desk.app import MAX_UPLOAD, create_app
-    from ctt.desk.docket import Docket
+    from ctt.desk.worklist import Worklist
 
     checker.only_for_case_files("the desk")
-    docket = Docket(checker, paths)
+    worklist = Worklist(checker, paths)
     try:
-        app = create_app(docket, suggest)
+        app = create_app(worklist, suggest)
         server = create_server(app, host="127.0.0.1", port=port, max_request_body_size=2 * MAX_UPLOAD)
     except OSError as error:
         raise CttError(f"port {port} cannot be used: {error.strerror}", help="name another with --port") from None
@@ -34,6 +34,6 @@ def serve(checker: Checker, paths: tuple[Path, ...], port: int, suggest: Suggest
     with click.progressbar(
         count(), label="Reading", file=sys.stderr, show_pos=True, hidden=not sys.stderr.isatty(), update_min_steps=100
     ) as bar:
-        cases = len(docket.queue(bar.update))
+        cases = len(worklist.queue(bar.update))
     click.echo(f"The desk is at http://127.0.0.1:{server.effective_port}/ with {cases:,} cases. Ctrl-C stops it.")
     server.run()

@@ -2,12 +2,12 @@ import sys
 
 import click
 
-from ctt import terminal
 from ctt.checker import Checker
-from ctt.claimed import claimed_from
 from ctt.cli import options
-from ctt.decision import unreadable
-from ctt.verdict import Verdict
+from ctt.letters.claimed import claimed_from
+from ctt.render import terminal
+from ctt.results.decision import unreadable
+from ctt.results.verdict import Verdict
 from grammar.diagnostic import CttError
 from grammar.text import MAX_BYTES, read_bytes
 

@@ -7,11 +7,11 @@ from flask import Flask, Response, abort, render_template, request
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 
-from ctt.decision import Decision
 from ctt.desk import case, queue
-from ctt.desk.docket import Docket
-from ctt.inputs import Located
-from ctt.pages import FILTERS
+from ctt.desk.worklist import Worklist
+from ctt.intake.inputs import Located
+from ctt.render.pages import FILTERS
+from ctt.results.decision import Decision
 from grammar.diagnostic import CttError
 
 MAX_UPLOAD = 20_000_000
@@ -24,13 +24,13 @@ HEADERS = {
 }
 
 
-def create_app(docket: Docket, suggest: Callable[[Located, Decision], Decision] | None = None) -> Flask:
+def create_app(worklist: Worklist, suggest: Callable[[Located, Decision], Decision] | None = None) -> Flask:
     app = Flask(__name__, template_folder="../templates")
     app.config.update(TRUSTED_HOSTS=["localhost", "127.0.0.1"], MAX_CONTENT_LENGTH=MAX_UPLOAD)
-    app.config.update(MAX_FORM_PARTS=MAX_FILES, DOCKET=docket, SUGGEST=suggest)
+    app.config.update(MAX_FORM_PARTS=MAX_FILES, DOCKET=worklist, SUGGEST=suggest)
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters |= FILTERS
-    app.jinja_env.globals["policy_in_use"] = docket.checker.policy
+    app.jinja_env.globals["policy_in_use"] = worklist.checker.policy
     app.register_blueprint(queue.pages)
     app.register_blueprint(case.pages)
 

@@ -8,27 +8,28 @@ from typing import Any
 from flask import Blueprint, abort, current_app, redirect, render_template, request, send_file, url_for
 from werkzeug import Response
 
-from ctt import answering, reviewing, terminal
-from ctt.decision import Decision
 from ctt.desk import marking
-from ctt.desk.queue import docket
-from ctt.explanation import outcome_words
-from ctt.inputs import Located
-from ctt.output import file_name
-from ctt.packet import timeline
-from ctt.store import Conflict, Event
+from ctt.desk.queue import worklist
+from ctt.intake.inputs import Located
+from ctt.ledger import answering, reviewing
+from ctt.ledger.store import Conflict, Event
+from ctt.render import terminal
+from ctt.render.output import file_name
+from ctt.render.packet import timeline
+from ctt.results.decision import Decision
+from ctt.results.explanation import outcome_words
 from grammar.diagnostic import CttError
 from grammar.facts import Case
-from solver.questions import Question
+from solver.prove.questions import Question
 
 pages = Blueprint("case", __name__)
 
 
 def _open(key: str) -> tuple[Located, Case, list[Event]]:
     """Every event with its number is read first, so that one which lands in between makes a later write conflict."""
-    item = docket().find(key) or abort(404, f"No case {key} is served here. Its file may have been moved.")
-    events = docket().checker.store(item.located.folder).events(item.number)
-    return item.located, docket().checker.read(item.located), events
+    item = worklist().find(key) or abort(404, f"No case {key} is served here. Its file may have been moved.")
+    events = worklist().checker.store(item.located.folder).events(item.number)
+    return item.located, worklist().checker.read(item.located), events
 
 
 def _suggested(located: Located, decision: Decision) -> Decision:
@@ -42,7 +43,7 @@ def _typed_letter() -> str:
 
 def _checked(case: Case, letter: str) -> dict[str, Any]:
     try:
-        verdict = reviewing.checked(docket().checker, case, letter)
+        verdict = reviewing.checked(worklist().checker, case, letter)
     except CttError as error:
         return {"verdict": None, "fault": error.message}
     return {"verdict": verdict, "pieces": list(marking.letter_pieces(verdict))}
@@ -50,14 +51,14 @@ def _checked(case: Case, letter: str) -> dict[str, Any]:
 
 def _outcomes(located: Located, question: Question) -> dict[str, str]:
     """Where a question has only a few answers, what each would give."""
-    checker = docket().checker
+    checker = worklist().checker
     return {text: terminal.result(checker.what_if(located, question.id, text)) for text in answering.choices(question)}
 
 
 @pages.get("/case/<path:key>")
 def show(key: str, error: CttError | None = None) -> str:
     located, case, stored = _open(key)
-    checker = docket().checker
+    checker = worklist().checker
     events = checker.events(case, stored)
     ruling, explanation = checker.ruling(case), checker.explain(case)
     decision, basis = _suggested(located, explanation.decision), reviewing.basis(case, checker)
@@ -89,9 +90,9 @@ def suppose(key: str) -> str:
     found: dict[str, Any] = {"why_not": None, "supposed": None, "fault": ""}
     try:
         if "outcome" in request.args:
-            found["why_not"] = docket().checker.explain(case, request.args["outcome"]).why_not
+            found["why_not"] = worklist().checker.explain(case, request.args["outcome"]).why_not
         else:
-            found["supposed"] = docket().checker.what_if(located, request.args["question"], request.args["value"])
+            found["supposed"] = worklist().checker.what_if(located, request.args["question"], request.args["value"])
     except CttError as error:
         found["fault"] = str(error)
     return render_template("desk/suppose.html", anchor=marking.anchor, **found)
@@ -101,7 +102,7 @@ def suppose(key: str) -> str:
 def change(key: str) -> Response | tuple[str, int]:
     """Every write says what its page last saw, and is refused if the case has moved on since."""
     located, case, _ = _open(key)
-    checker, form = docket().checker, request.form
+    checker, form = worklist().checker, request.form
     try:
         if form["basis"] != reviewing.basis(case, checker):
             raise Conflict("the file changed while this page was open, so nothing was saved", help="look it over again")
@@ -114,7 +115,7 @@ def change(key: str) -> Response | tuple[str, int]:
 
 
 def _event(located: Located, case: Case) -> Event:
-    checker, form = docket().checker, request.form
+    checker, form = worklist().checker, request.form
     who = form.get("who", "").strip()
     match form["action"]:
         case "answer":
@@ -136,7 +137,7 @@ def _event(located: Located, case: Case) -> Event:
 def packet(key: str) -> Response | tuple[str, int]:
     """The customer's page holds the approved text and no other. The reviewer's holds the letter as it is typed."""
     _, case, stored = _open(key)
-    checker, reader, letter = docket().checker, request.form["reader"], _typed_letter()
+    checker, reader, letter = worklist().checker, request.form["reader"], _typed_letter()
     basis = reviewing.basis(case, checker)
     review = reviewing.standing_review(checker.events(case, stored), basis)
     if request.form.get("basis") != basis or request.form.get("after", -1, int) != (stored[-1].number if stored else 0):

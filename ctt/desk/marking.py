@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from ctt.explanation import Explanation
-from ctt.inputs import Located
-from ctt.verdict import Verdict
+from ctt.intake.inputs import Located
+from ctt.results.explanation import Explanation
+from ctt.results.verdict import Verdict
 from grammar.facts import Case
 from grammar.text import decode
 
@@ -31,7 +31,7 @@ def file_lines(located: Located, case: Case, explanation: Explanation) -> Iterat
     marks = {(record.source.sheet, record.source.line): roles.get(record.id, "") for _, _, record in case.records()}
     marks |= {(question.source.sheet, question.source.line): "asked" for question in decision.questions}
     deciding = {(fact.sheet, fact.line) for fact in explanation.facts}
-    if isinstance(content := located.parcel().content, bytes):
+    if isinstance(content := located.raw_case().content, bytes):
         texts = {("", number): text for number, text in enumerate(decode(content).split("\n"), 1)}
     else:
         sources = (source for _, _, record in case.records() for source in (*record.sources.values(), record.source))

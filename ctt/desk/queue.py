@@ -11,11 +11,12 @@ from werkzeug import Response
 from werkzeug.datastructures import FileStorage
 from werkzeug.utils import secure_filename
 
-from ctt import report, reviewing
-from ctt.desk.docket import STATES, Docket
-from ctt.inputs import Parcel
-from ctt.register import register_entries
-from ctt.spreadsheet import csv_file
+from ctt.auditing import report
+from ctt.auditing.register import register_entries
+from ctt.desk.worklist import STATES, Worklist
+from ctt.intake.inputs import RawCase
+from ctt.ledger import reviewing
+from ctt.render.spreadsheet import csv_file
 from grammar.diagnostic import CttError
 from grammar.text import MAX_BYTES
 
@@ -25,14 +26,14 @@ MAX_AUDITED = 50_000
 pages = Blueprint("queue", __name__)
 
 
-def docket() -> Docket:
-    served: Docket = current_app.config["DOCKET"]
+def worklist() -> Worklist:
+    served: Worklist = current_app.config["DOCKET"]
     return served
 
 
 @pages.get("/")
 def show(refused: list[str] | None = None, added: int = 0) -> str:
-    queue, state, search = docket().queue(), request.args.get("state", ""), request.args.get("q", "")
+    queue, state, search = worklist().queue(), request.args.get("state", ""), request.args.get("q", "")
     words = search.casefold().split()
     items = [(key, item) for key, item in queue.items() if not state or item.state == state]
     for word in words:
@@ -44,7 +45,7 @@ def show(refused: list[str] | None = None, added: int = 0) -> str:
         "desk/queue.html",
         items=items[(page - 1) * PAGE : page * PAGE], found=len(items), total=len(queue), page=page, last=last,
         states={name: counts[name] for name in STATES}, state=state, search=search,
-        set_aside=docket().set_aside, inbox=docket().inbox,
+        set_aside=worklist().set_aside, inbox=worklist().inbox,
         refused=refused or [], added=added or request.args.get("added", 0, int),
     )  # fmt: skip
 
@@ -60,13 +61,13 @@ def upload() -> Response | tuple[str, int]:
 
 def _save(file: FileStorage) -> str:
     """Returns why the file was refused, if it was."""
-    name, inbox, content = secure_filename(file.filename or ""), docket().inbox, file.read()
+    name, inbox, content = secure_filename(file.filename or ""), worklist().inbox, file.read()
     if not inbox or not name.lower().endswith(".txt"):
         return "only case files that end in .txt can be added" if inbox else "the desk serves no folder of case files"
     if len(content) > MAX_BYTES:
         return f"it is larger than the limit of {MAX_BYTES:,} bytes"
     try:
-        docket().checker.unpack(Parcel(name, content))
+        worklist().checker.unpack(RawCase(name, content))
         with (inbox / name).open("xb") as saved:
             saved.write(content)
     except CttError as error:
@@ -80,7 +81,7 @@ def _save(file: FileStorage) -> str:
 
 @pages.get("/register.csv")
 def register() -> Response:
-    rows = [reviewing.register_row(item.review) for item in docket().queue().values() if item.review]
+    rows = [reviewing.register_row(item.review) for item in worklist().queue().values() if item.review]
     with TemporaryDirectory() as scratch:
         path = Path(scratch, "register.csv")
         with csv_file(path, (*reviewing.REGISTER, "reviewed_by", "reviewed_at")) as table:
@@ -100,7 +101,7 @@ def audit() -> str:
     file = request.files.get("register")
     if not file or not file.filename:
         abort(422, "Choose a register first.")
-    checker, queue, totals, today = docket().checker, docket().queue(), report.Totals(), date.today()
+    checker, queue, totals, today = worklist().checker, worklist().queue(), report.Totals(), date.today()
     lines = []
     with TemporaryDirectory() as scratch:
         path = Path(scratch, f"register.{secure_filename(Path(file.filename).suffix)[:9] or 'csv'}")

@@ -9,13 +9,14 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from ctt import answering, inputs
 from ctt.checker import CaseOrPath, Checker
-from ctt.decision import Decision, unreadable
-from ctt.folders import TableSet, contents_of
-from ctt.inputs import Located, Opened, Parcel, Paths, Place
+from ctt.intake import inputs
+from ctt.intake.folders import TableSet, contents_of
+from ctt.intake.inputs import Located, Opened, Paths, Place, RawCase
+from ctt.ledger import answering
+from ctt.ledger.store import Event, answers_in
 from ctt.records.deciding import deadline, decision_of, number_of, rows_consulted
-from ctt.store import Event, answers_in
+from ctt.results.decision import Decision, unreadable
 from grammar.diagnostic import CttError
 from grammar.facts import Case, Open, SetAside
 from grammar.records.answers import cells_named, value_of
@@ -28,10 +29,10 @@ from solver.records.questions import question_on
 from solver.records.ruling import Ruling, rule
 
 if TYPE_CHECKING:
-    from ctt.auditing import Audited
-    from ctt.claimed import Draft
-    from ctt.explanation import Explanation
-    from ctt.verdict import Verdict
+    from ctt.auditing.checking import Audited
+    from ctt.letters.claimed import Draft
+    from ctt.results.explanation import Explanation
+    from ctt.results.verdict import Verdict
 
 
 class _Loaded:
@@ -176,16 +177,16 @@ class RecordsChecker(Checker):
         return explanation_of(*self._proved(case), why_not)
 
     def smt2(self, case: CaseOrPath) -> str:
-        from ctt.explanation import smt2
         from ctt.records.explaining import obligations
+        from ctt.results.explanation import smt2
 
         ruling, decision = self._proved(case)
         return smt2(decision.case, decision.policy, obligations(ruling, decision))
 
     def verify(self, case: CaseOrPath, letter: Draft) -> Verdict:
-        from ctt.claimed import claimed_for
+        from ctt.letters.claimed import claimed_for
+        from ctt.letters.verifying import verify
         from ctt.records.letters import RecordChecks
-        from ctt.verifying import verify
 
         ruling, expected = self._proved(case)
         return verify(RecordChecks(ruling, expected), expected, claimed_for(expected.case, letter))
@@ -194,18 +195,18 @@ class RecordsChecker(Checker):
         self, paths: Paths, register: str | Path | None = None, jobs: int | None = 1, cluster: str | None = None,
         reasons: bool = False, possible: bool = True,
     ) -> Iterator[Audited]:  # fmt: skip
-        from ctt.auditing import Header, audited, tasks, unread
+        from ctt.auditing.checking import Header, audited, tasks, unread
         from ctt.records.letters import RecordChecks
 
-        def fetch(located: Located) -> Parcel:
-            return Parcel(
+        def fetch(located: Located) -> RawCase:
+            return RawCase(
                 located.file,
                 located.fetch if isinstance(located.fetch, CttError) else located.mark.encode(),
                 located.case,
             )
 
         for task in tasks(self.locate(paths), Path(register) if register else None, fetch):
-            file, content, number = task.parcel[:3]
+            file, content, number = task.raw_case[:3]
             if isinstance(content, CttError):
                 yield unread(task, unreadable(content, self.policy, number))
                 continue
@@ -265,7 +266,7 @@ class RecordsChecker(Checker):
     def read(self, case: CaseOrPath, id: str | None = None) -> NoReturn:
         self.only_for_case_files("this")
 
-    def parcels(self, paths: Paths) -> NoReturn:
+    def raw_cases(self, paths: Paths) -> NoReturn:
         self.only_for_case_files("this")
 
     def decide_facts(self, cases: Iterable[Case]) -> NoReturn:

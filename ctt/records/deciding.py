@@ -4,23 +4,23 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from ctt.decision import Decision, Line
 from ctt.policy import Policy
 from ctt.records import drafting
+from ctt.results.decision import Decision, Line
 from grammar.display import plain
 from grammar.facts import Answer, Type
 from grammar.records.rows import Row, shown
 from grammar.rules.syntax import DENIALS, HOLD, Expr
-from solver.prover import UNKNOWN
-from solver.questions import Question
+from solver.encode.terms import first_of
+from solver.explain.sentences import text_of
+from solver.prove.prover import UNKNOWN
+from solver.prove.questions import Question
 from solver.records import proof
 from solver.records.bans import barred
 from solver.records.questions import questions_of, questions_on, referral
 from solver.records.ruling import Ruling, Step, cite
 from solver.records.scope import Doubt, Found, Scope
 from solver.records.sentences import decided, say
-from solver.sentences import text_of
-from solver.terms import first_of
 
 
 def decision_of(

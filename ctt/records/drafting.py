@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ctt.decision import Decision
-from ctt.drafting import Drafted, fitted, is_grounds
+from ctt.letters.drafting import Drafted, fitted, is_grounds
+from ctt.results.decision import Decision
 from grammar.display import listed, money
 from grammar.rules.syntax import HOLD, Expr
-from solver.prover import UNKNOWN
+from solver.explain.sentences import Said, text_of
+from solver.prove.prover import UNKNOWN
 from solver.records.ruling import Ruling, Step
 from solver.records.scope import Scope
 from solver.records.sentences import decided, say
-from solver.sentences import Said, text_of
 
 SCHEDULE = "the attached schedule"
 

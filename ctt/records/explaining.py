@@ -2,24 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 
-from ctt.decision import Decision, outcome_name
-from ctt.explanation import Balance, Drawing, Explanation, Proof, Stated, WhyNot, outcome_words
 from ctt.records.deciding import number_of
 from ctt.records.drafting import line_number
+from ctt.results.decision import Decision, outcome_name
+from ctt.results.explanation import Balance, Drawing, Explanation, Proof, Stated, WhyNot, outcome_words
 from grammar.diagnostic import CttError, suggest
 from grammar.display import listed, money, plain
 from grammar.facts import SCALES, Type
 from grammar.records.rows import Row, in_words, shown
 from grammar.rules.syntax import ALLOW, ASK, DENIALS, HOLD, NONE, TURN, VALID, Heading
-from solver.numbers import rounded
-from solver.proof import Obligation
+from solver.encode.numbers import rounded
+from solver.encode.terms import Substitution, Variable
+from solver.explain.sentences import text_of
+from solver.prove.proof import Obligation
 from solver.records import proof
 from solver.records.encode import DRAWN, GIVEN
 from solver.records.ruling import Ruling, Step
 from solver.records.scope import Doubt, Scope
 from solver.records.sentences import decided, say
-from solver.sentences import text_of
-from solver.terms import Substitution, Variable
 
 
 def explanation_of(ruling: Ruling, decision: Decision, why_not: str | None = None) -> Explanation:

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from ctt.export import tables_at
-from ctt.spreadsheet import Cell, decimal
+from ctt.render.export import tables_at
+from ctt.render.spreadsheet import Cell, decimal
 from grammar.facts import Type
 from grammar.records.rows import Row, Twin, as_cell, shown
 from grammar.rules.syntax import Rules

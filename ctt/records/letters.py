@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from ctt.decision import Decision
-from ctt.letter import Reading, check_conduct, over_budget, passage_in, text_of_sentence
-from ctt.letter_terms import FALSE
+from ctt.letters.reading import Reading, check_conduct, over_budget, passage_in, text_of_sentence
+from ctt.letters.terms import FALSE
+from ctt.letters.verifying import Places
 from ctt.records import drafting
-from ctt.verdict import Finding, Verdict
-from ctt.verifying import Places
+from ctt.results.decision import Decision
+from ctt.results.verdict import Finding, Verdict
 from grammar.currency import agree, marks_in, marks_on_amounts
 from grammar.display import listed, money
 from grammar.keys import plain_id

@@ -1,9 +1,9 @@
 """The printable pages that go with a denial from declared tables."""
 
-from ctt.decision import Decision
-from ctt.pages import templates
 from ctt.records.drafting import reference_of
 from ctt.records.explaining import explanation_of
+from ctt.render.pages import templates
+from ctt.results.decision import Decision
 from grammar.records.rows import Row, in_words
 from solver.records.ruling import Ruling
 

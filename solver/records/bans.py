@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from grammar.records.rows import Row
+from solver.explain.sentences import text_of
 from solver.records.scope import Scope
 from solver.records.sentences import say
-from solver.sentences import text_of
 
 
 def rows_named(scope: Scope, name: tuple[str, str]) -> list[Row]:

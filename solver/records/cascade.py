@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from grammar.rules.syntax import ALLOW, ASK, BY_LINE, DENIALS, DENY_FULL, DENY_PARTIAL, HOLD, NONE, VALID, Row
-from solver.encode import Meaning
+from solver.encode.expressions import Meaning
+from solver.encode.terms import Term, and_, eq, first_of, ite, le, lt, or_, sub
 from solver.records.encode import RecordEncoder, Source
-from solver.terms import Term, and_, eq, first_of, ite, le, lt, or_, sub
 
 WITHOUT_AN_AMOUNT = "The rule file's amount is not between zero and the amount claimed."
 

@@ -5,12 +5,12 @@ from itertools import product
 
 from grammar.facts import Type
 from grammar.rules.syntax import ALLOW, ASK, BY_LINE, NO_LETTER, NONE, Row
-from solver.difference import Difference
-from solver.prover import Premise, surveying
+from solver.encode.terms import Term, Variable, and_, differ, eq, first_of, lt, not_, or_, substitute
+from solver.prove.prover import Premise, surveying
 from solver.records.cascade import Cascade
 from solver.records.model import Model
 from solver.records.theorems import example, satisfiable, type_of
-from solver.terms import Term, Variable, and_, differ, eq, first_of, lt, not_, or_, substitute
+from solver.theorems.difference import Difference
 
 
 class _Pair:

@@ -7,8 +7,8 @@ from grammar.facts import Column, Type
 from grammar.rules.measures import BUSINESS, OF_A_BALANCE
 from grammar.rules.sorts import Typer
 from grammar.rules.syntax import EARLIER, LATER, SELECTORS, TURN, Balance, Expr
-from solver.encode import Encoder, Meaning, Scope, record
-from solver.terms import (
+from solver.encode.expressions import Encoder, Meaning, Scope, record
+from solver.encode.terms import (
     BLANKS,
     Node,
     Origin,
@@ -25,7 +25,7 @@ from solver.terms import (
     sub,
     variables,
 )
-from solver.world import SORTS, Slot
+from solver.encode.world import SORTS, Slot
 
 GIVEN, REFERENCE, DRAWN = "given", "reference", "drawn"
 """How a source comes by its value, besides the searches and calendar functions of the language."""

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from grammar.records.rows import Cell, Row
+from solver.encode.terms import Variable
 from solver.records.encode import DRAWN, GIVEN, Source
 from solver.records.scope import Scope
-from solver.terms import Variable
 
 MOST_DRAWS_NAMED = 5
 """More earlier deductions than this go in the schedule."""

@@ -7,6 +7,7 @@ from grammar.facts import Open
 from grammar.records.rows import OTHER, Cell, Records, Row
 from grammar.rules.measures import BUSINESS
 from grammar.rules.syntax import TURN
+from solver.encode.terms import Term, Variable
 from solver.records.balances import Balances, Draw
 from solver.records.business import Holidays
 from solver.records.encode import DRAWN, REFERENCE, Source
@@ -14,7 +15,6 @@ from solver.records.model import Model
 from solver.records.program import Terms
 from solver.records.scope import Doubt, Found, Scope
 from solver.records.search import Index, Search, referred_to
-from solver.terms import Term, Variable
 
 OWN_DRAWS = "own draws"
 """Where a line's scope holds what its deduction's earlier lines drew."""

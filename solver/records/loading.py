@@ -6,11 +6,11 @@ from grammar.diagnostic import CttError, Span
 from grammar.rules.measures import BUSINESS
 from grammar.rules.sorts import Typer
 from grammar.rules.syntax import Expr, Sentence
-from solver.guards import Excuses
+from solver.encode.guards import Excuses
+from solver.encode.terms import Term, and_, implies, not_, or_
 from solver.records.cascade import Cascade
 from solver.records.encode import DRAWN, GIVEN
 from solver.records.model import Model
-from solver.terms import Term, and_, implies, not_, or_
 
 
 def checked_model(typer: Typer) -> Model:

@@ -7,12 +7,8 @@ from grammar.ranges import LIMITS
 from grammar.rules.measures import BUSINESS
 from grammar.rules.sorts import Typer
 from grammar.rules.syntax import SELECTORS, Ban, Expr, Field, Table
-from solver.encode import Meaning, Scope, record
-from solver.prover import Premise, Prover
-from solver.records.cascade import Cascade
-from solver.records.encode import DRAWN, GIVEN, REFERENCE, RecordEncoder, Source
-from solver.records.program import Program, Terms
-from solver.terms import (
+from solver.encode.expressions import Meaning, Scope, record
+from solver.encode.terms import (
     BLANKS,
     Term,
     Variable,
@@ -28,6 +24,10 @@ from solver.terms import (
     substitute,
     variables,
 )
+from solver.prove.prover import Premise, Prover
+from solver.records.cascade import Cascade
+from solver.records.encode import DRAWN, GIVEN, REFERENCE, RecordEncoder, Source
+from solver.records.program import Program, Terms
 
 
 class Model:

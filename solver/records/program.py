@@ -4,8 +4,8 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from solver.compiled import applied
-from solver.terms import Node, Term, Variable, nodes
+from solver.batch.compiled import applied
+from solver.encode.terms import Node, Term, Variable, nodes
 
 Function = Callable[[Any], Any]
 _DEEPEST_INLINE = 30

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 from grammar.rules.syntax import ASK, BY_LINE, DENIALS, DENY_FULL, DENY_PARTIAL, HOLD, NONE, VALID
-from solver.proof import Obligation
-from solver.prover import UNKNOWN
-from solver.questions import Possible
+from solver.encode.terms import Term, Variable, differ, eq, not_, or_, sub
+from solver.prove.proof import Obligation
+from solver.prove.prover import UNKNOWN
+from solver.prove.questions import Possible
 from solver.records.evidence import cited_as
 from solver.records.ruling import Ruling, Step
-from solver.terms import Term, Variable, differ, eq, not_, or_, sub
 
 Cited = Collection[tuple[str, str]]
 """Each record's table and id."""

@@ -6,12 +6,12 @@ from grammar.display import listed, money
 from grammar.facts import Open, Type
 from grammar.records.rows import COUNTS, OTHER, Cell, NoColumn, Row, in_words, shown
 from grammar.rules.syntax import ASK, TURN
-from solver.questions import Question
+from solver.explain.sentences import text_of
+from solver.prove.questions import Question
 from solver.records.cascade import WITHOUT_AN_AMOUNT
 from solver.records.ruling import Ruling, doubted
 from solver.records.scope import Cause
 from solver.records.sentences import say
-from solver.sentences import text_of
 
 MOST_ASKED = 20
 

@@ -8,14 +8,14 @@ from grammar.facts import Open, Type
 from grammar.ranges import LIMITS
 from grammar.records.rows import COUNTS, Cell, Row
 from grammar.rules.syntax import ASK, BY_LINE, HOLD, NONE
-from solver.prover import UNKNOWN
+from solver.encode.terms import Node, Substitution, Term, Variable, variables
+from solver.prove.prover import UNKNOWN
 from solver.records.balances import Draw
 from solver.records.cascade import Cascade, Result, decision_on
 from solver.records.encode import GIVEN
 from solver.records.evidence import Evidence
 from solver.records.ledger import OWN_DRAWS, Ledger
 from solver.records.scope import Cause, Doubt, Scope, is_settled
-from solver.terms import Node, Substitution, Term, Variable, variables
 
 
 @dataclass(slots=True)

@@ -10,10 +10,23 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from grammar.facts import Open
 from grammar.ranges import LIMITS
 from grammar.records.rows import Cell, Row, in_words
-from solver.prover import UNKNOWN, Premise, Prover
+from solver.encode.terms import (
+    BLANKS,
+    Node,
+    Substitution,
+    Term,
+    Variable,
+    and_,
+    differ,
+    eq,
+    le,
+    or_,
+    replaced,
+    variables,
+)
+from solver.prove.prover import UNKNOWN, Premise, Prover
 from solver.records.encode import GIVEN, Source
 from solver.records.program import Terms
-from solver.terms import BLANKS, Node, Substitution, Term, Variable, and_, differ, eq, le, or_, replaced, variables
 
 if TYPE_CHECKING:
     from solver.records.ledger import Ledger

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from grammar.facts import Open
 from grammar.records.rows import COUNTS, Cell, Row
 from grammar.rules.syntax import SELECTORS
+from solver.encode.terms import Node, Term, Variable, conjuncts, variables
 from solver.records.encode import Source
 from solver.records.model import Model
 from solver.records.program import Terms
 from solver.records.scope import Cause, Doubt, Found, Opened, Scope
-from solver.terms import Node, Term, Variable, conjuncts, variables
 
 if TYPE_CHECKING:
     from solver.records.ledger import Ledger

@@ -6,10 +6,10 @@ from typing import Any
 from grammar.facts import Type
 from grammar.records.rows import Row, in_words
 from grammar.rules.syntax import WEEKDAYS, Expr, Sentence
-from solver import encode
+from solver.encode import expressions
+from solver.encode.terms import Term
+from solver.explain.sentences import Said, with_plurals
 from solver.records.scope import Doubt, Scope
-from solver.sentences import Said, with_plurals
-from solver.terms import Term
 
 
 def decided(scope: Scope, outcome: Mapping[str, Any]) -> Scope:
@@ -20,7 +20,7 @@ def decided(scope: Scope, outcome: Mapping[str, Any]) -> Scope:
 
 
 def say(
-    scope: Scope, sentences: tuple[Sentence, ...], names: encode.Scope | None = None, unknown: str = ""
+    scope: Scope, sentences: tuple[Sentence, ...], names: expressions.Scope | None = None, unknown: str = ""
 ) -> list[Said]:
     """The sentences that are certainly true. One with an open or missing value is left out, or given `unknown`."""
     model, said = scope.ledger.model, []

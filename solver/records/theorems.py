@@ -11,13 +11,8 @@ from grammar.facts import DAY, Type
 from grammar.records.rows import in_words
 from grammar.rules.measures import BUSINESS, CALENDAR
 from grammar.rules.syntax import ALLOW, ASK, DENY_PARTIAL, HOLD, NO_LETTER, NONE, SELECTORS, Expr, Theorem
-from solver.calendar import CYCLE
-from solver.prover import Premise, Prover, Status, surveying
-from solver.records.cascade import Cascade, decision_on
-from solver.records.model import Model
-from solver.smtlib import UNNAMED
-from solver.survey import Example, Result
-from solver.terms import (
+from solver.encode.calendar import CYCLE
+from solver.encode.terms import (
     Node,
     Origin,
     Substitution,
@@ -39,7 +34,22 @@ from solver.terms import (
     substitute,
     variables,
 )
-from solver.theorems import DETERMINISTIC, LETTER, NOT_VACUOUS, PERMITTED, REACHABLE, SHIFTING, TOTAL, Flaw, describe
+from solver.prove.prover import Premise, Prover, Status, surveying
+from solver.prove.smtlib import UNNAMED
+from solver.records.cascade import Cascade, decision_on
+from solver.records.model import Model
+from solver.theorems.statements import (
+    DETERMINISTIC,
+    LETTER,
+    NOT_VACUOUS,
+    PERMITTED,
+    REACHABLE,
+    SHIFTING,
+    TOTAL,
+    Flaw,
+    describe,
+)
+from solver.theorems.survey import Example, Result
 
 GUESSED = "searched-again"
 Flaws = Callable[[Model], Iterator[Flaw]]

@@ -1,0 +1,1 @@
+"""Checks a register of past decisions, and reports on it."""

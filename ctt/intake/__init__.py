@@ -1,0 +1,1 @@
+"""Finds the cases that paths hold."""

@@ -1,0 +1,1 @@
+"""Keeps what people have answered and approved."""

@@ -1,0 +1,1 @@
+"""Drafts letters, and checks other people's."""

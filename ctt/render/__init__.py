@@ -1,0 +1,1 @@
+"""Writes results for a terminal, a page or a spreadsheet."""

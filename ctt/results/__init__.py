@@ -1,0 +1,1 @@
+"""Decisions, verdicts and explanations, as users receive them."""

@@ -1,0 +1,1 @@
+"""Decides many cases with Python that is compiled from the terms."""

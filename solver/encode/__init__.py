@@ -1,0 +1,1 @@
+"""Turns a rule file into logical terms."""

@@ -1,0 +1,1 @@
+"""Decides one case, and proves its obligations."""

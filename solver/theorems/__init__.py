@@ -1,0 +1,1 @@
+"""Proves statements about every case of a rule file."""
