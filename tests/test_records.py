@@ -215,6 +215,7 @@ def test_case_files_and_declared_tables_in_one_run(write, tmp_path):
         ("load.miles * tariff.rebate", "tariff.hourly / load.miles", "may be zero", "/"),
         ("when load is missing", "when false", "may be missing", ".load"),
         ("when tariff is missing", "when tariff is missing or load is missing", "depends on one `charge`", "or"),
+        ("{outcome.outstanding}", "{outcome}", "no value by itself", "outcome"),
         ("allow from fuel", "allow from hours_late", "expected a balance", "hours_late"),
         ("deduction.type = WAITING then", "deduction.type = WAITNG then", "unknown word", "WAITNG"),
         ("otherwise line by line", "when deduction.amount > 9.00 then DENY-FULL under H-1 otherwise line by line", "without needing any record", "DENY-FULL"),

@@ -16,6 +16,7 @@ from grammar.values import Calendar
 
 _PLACES = {Type.MONEY: 2, Type.RATE: 6, Type.PERCENT: 4, Type.QUANTITY: 6}
 _UNITS = {Type.DAYS: " ?(?:calendar )?days?$", Type.MINUTES: " ?min(?:ute)?s?$", Type.PERCENT: " ?(?:%|percent)$"}
+_PLAIN_MONEY = re.compile(r"[0-9]{1,12}\.[0-9][0-9]")
 _WITH_A_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(?:[,' \u00a0]\d{3})+)(?:\.(\d+))?")
 _WITH_A_COMMA = re.compile(r"(\d*|[1-9]\d{0,2}(?:[.' \u00a0]\d{3})+)(?:,(\d+))?")
 _CLOCK = r"(\d\d?)(?::(\d\d)(?::\d\d(?:\.\d+)?)?|(?= ?[ap]))(?: ?([ap])\.?m\.?)?"
@@ -43,6 +44,8 @@ def decimal_marks(texts: Collection[str]) -> frozenset[str]:
 
 def read_value(text: str, field: Field, spelling: Spelling, word: Callable[[str], str | Open]) -> Any:
     """`word` gives the one spelling of a text."""
+    if field.type is Type.MONEY and _PLAIN_MONEY.fullmatch(text):
+        return int(text.replace(".", ""))
     if SPOILED.fullmatch(text) or text.lower() in _UNKNOWN:
         return Open(f"`{text}` gives no value" + ", and may or may not mean that there is none" * field.optional)
     if not text or text.lower() in ABSENT:

@@ -154,6 +154,8 @@ class Typer:
             case "name":
                 return self._name(expr, scope)
             case "field":
+                if args[0].op == "name" and args[0].value == "outcome" and "outcome" in scope:
+                    self.sorts[args[0]] = scope["outcome"]
                 return self._field(expr, self.record(args[0], scope))
             case "and" | "or" | "implies" | "not":
                 for arg in args:
@@ -197,6 +199,8 @@ class Typer:
 
     def _name(self, expr: Expr, scope: Scope) -> Sort:
         name = str(expr.value)
+        if name == "outcome" and name in scope:
+            raise CttError("`outcome` is no value by itself", expr.span, "name a field, such as `outcome.amount`")
         if name in scope:
             return scope[name]
         if name in self.singles:

@@ -102,7 +102,7 @@ class Row:
     """It rests on the terms alone, and needs no record."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Field:
     """One column of a declared table."""
 
@@ -114,7 +114,7 @@ class Field:
     choices: tuple[str, ...]
     span: Span
 
-    @property
+    @cached_property
     def type(self) -> Type:
         return Type(self.kind) if self.kind in FIELD_TYPES else Type.TEXT
 

@@ -24,6 +24,7 @@ class Ledger:
     def __init__(self, model: Model, records: Records) -> None:
         self.model, self.records = model, records
         self.steps, self.sources = model.program.steps, model.encoder.sources
+        self.places = model.program.places
         self.balances = Balances()
         self._finders: dict[Source, Callable[[Scope], Found]] = {}
         self._indexes: dict[tuple[str, ...], Index] = {}

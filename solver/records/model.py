@@ -33,7 +33,7 @@ from solver.records.program import Program, Terms
 class Model:
     def __init__(self, typer: Typer, excuse: Callable[[Expr], Term] = lambda _: False) -> None:
         self.rules, self.sorts, self.typer = typer.rules, typer.sorts, typer
-        self.encoder, self.program = RecordEncoder(typer), Program()
+        self.encoder, self.program = RecordEncoder(typer), Program(self._place_of)
         self.encoder.excuse = excuse
         self.deduction, lines = self.encoder.singles["deduction"], self.rules.lines
         self.head = Cascade(self.encoder, self.rules.rows, self.deduction)
@@ -72,6 +72,11 @@ class Model:
         """The records that a row cites, each with the condition under which it is meant."""
         cites = (each for meaning in cascade.citing[index] for each in meaning.cites)
         return [(self.encoder.sources[slot.place[1]], Terms(self.program, [term])) for slot, term in cites]
+
+    def _place_of(self, variable: Variable) -> tuple[Source, int]:
+        role, kind, _, field = variable.origin
+        table = self.rules.tables.get(kind) if role == "value" and field else None
+        return self.encoder.source_of(variable), table.positions[field] if table else -1
 
     def holds(self, expr: Expr | None, scope: Scope | None = None) -> Term:
         meaning = self.encoder.shown(expr, scope or {}) if expr else Meaning(True)

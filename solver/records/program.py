@@ -14,8 +14,11 @@ _DEEPEST_INLINE = 30
 class Program:
     """A scope maps each number to a value: that of a variable, or of a term that is used more than once."""
 
-    def __init__(self) -> None:
+    def __init__(self, place_of: Callable[[Variable], tuple[Any, int]]) -> None:
         self.steps: list[Variable | Function] = []
+        self.places: dict[int, tuple[Any, int]] = {}
+        """For each variable, its source and where its field stands in a row. That is -1 if it is no field's value."""
+        self._place_of = place_of
         self._numbers: dict[object, int] = {}
         self._lock = threading.Lock()
 
@@ -44,6 +47,8 @@ class Program:
 
     def _add(self, key: object, step: Variable | Function) -> None:
         self._numbers[key] = len(self.steps)
+        if isinstance(step, Variable):
+            self.places[len(self.steps)] = self._place_of(step)
         self.steps.append(step)
 
 

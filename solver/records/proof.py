@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
+from grammar.facts import Type
+from grammar.ranges import LIMITS
 from grammar.rules.syntax import ASK, BY_LINE, DENIALS, DENY_FULL, DENY_PARTIAL, HOLD, NONE, VALID
 from solver.encode.terms import Term, Variable, differ, eq, not_, or_, sub
 from solver.prove.proof import Obligation
@@ -102,10 +104,12 @@ def _of_a_step(step: Step) -> list[Possible]:
     while (reply := prover.check(*seen, want=verdict)).status == "sat":
         seen.append(other := differ(verdict, reply.values))
         decision, clause, stop = reply.values
-        if decision in DENIALS:
-            most = prover.least(sub(0, result.requested), -(10**15), not_(other))
-            ceiling = claimed if isinstance(claimed, int) else None
-            least = prover.least(result.requested, 0, not_(other))
+        if decision == DENY_FULL and isinstance(claimed, int):
+            found.append(Possible(decision, clause, NONE, claimed, claimed))
+        elif decision in DENIALS:
+            ceiling = claimed - 1 if isinstance(claimed, int) else LIMITS[Type.MONEY][1]
+            most = prover.least(sub(0, result.requested), -ceiling, not_(other))
+            least = prover.least(result.requested, 1, not_(other))
             found.append(Possible(decision, clause, NONE, least or 1, ceiling if most is None else -most))
         elif decision != ASK:
             found.append(Possible(decision, NONE, stop or NONE))

@@ -71,9 +71,20 @@ class Scope(dict[Any, Any]):
 
     def __missing__(self, number: int) -> Any:
         step = self.ledger.steps[number]
-        value = self.value(step) if type(step) is Variable else step(self)  # type: ignore[operator]
-        if type(value) is Doubt:
-            raise Opened
+        if not isinstance(step, Variable):
+            value = self[number] = step(self)
+            return value
+        source, at = self.ledger.places[number]
+        # Most variables are a plain cell of the row in hand, or have their value in the scope around this one.
+        if source is self.held:
+            value = self.row.values[at] if at >= 0 else None
+        elif self.parent is not None and self.held not in source.needs:
+            value = self.parent[number]
+        else:
+            value = None
+        if value is None or isinstance(value, Open):
+            if type(value := self.value(step)) is Doubt:
+                raise Opened
         self[number] = value
         return value
 

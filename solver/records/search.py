@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from grammar.facts import Open
 from grammar.records.rows import COUNTS, Cell, Row
 from grammar.rules.syntax import SELECTORS
-from solver.encode.terms import Node, Term, Variable, conjuncts, variables
+from solver.encode.terms import Node, Term, Variable, and_, conjuncts, variables
 from solver.records.encode import Source
 from solver.records.model import Model
 from solver.records.program import Terms
@@ -30,13 +30,29 @@ class Index:
     def __init__(self) -> None:
         self.whole: dict[tuple[Any, ...], list[Any]] = {}
         self._partial: dict[tuple[bool, ...], dict[tuple[Any, ...], list[Any]]] = {}
+        self._causes: dict[tuple[Any, ...], tuple[Cause, ...]] = {}
 
     def add(self, key: Sequence[Any], entry: Any) -> None:
         if Doubt not in map(type, key):
             self.whole.setdefault(tuple(key), []).append(entry)
         else:
             known = tuple(type(part) is not Doubt for part in key)
-            self._partial.setdefault(known, {}).setdefault(tuple(compress(key, known)), []).append(entry)
+            entries = self._partial.setdefault(known, {}).setdefault(rest := tuple(compress(key, known)), [])
+            entries.append(entry)
+            if len(entries) <= MOST_DOUBTFUL:
+                causes = (cause for part in key if type(part) is Doubt for cause in part.causes)
+                self._causes[known, rest] = (*self._causes.get((known, rest), ()), *causes)
+
+    def too_many(self, key: tuple[Any, ...]) -> tuple[Cause, ...]:
+        """If very many rows may or may not have the key, some of the cells that leave that open."""
+        for known, entries in self._partial.items():
+            if len(entries.get(rest := tuple(compress(key, known)), ())) > MOST_DOUBTFUL:
+                return self._causes[known, rest]
+        return ()
+
+    @property
+    def is_whole(self) -> bool:
+        return not self._partial
 
     def groups(self, key: tuple[Any, ...]) -> list[list[Any]]:
         partial = (entries.get(tuple(compress(key, known))) for known, entries in self._partial.items())
@@ -57,6 +73,9 @@ class Search:
         self._probe = Terms(program, [probe for _, probe in pairs])
         self._index = ledger.index(source.bound, [key for key, _ in pairs])
         self._passes, self._key = (Terms(program, [term]) for term in source.terms)
+        # A row that is found under the whole of its key needs no second test of the equalities.
+        self._rest = Terms(program, [_without(source.terms[0], [{*pair} for pair in pairs])])
+        self._has_key = isinstance(source.terms[1], Node)
         self._outer = Terms(program, source.outer)
         self._results: dict[tuple[Any, ...], Found] = {}
         self._combine = _chosen if source.op in SELECTORS else _summed if source.op == "sum" else _tested
@@ -66,6 +85,8 @@ class Search:
         if Doubt in map(type, probe):
             causes = tuple(cause for part in probe if type(part) is Doubt for cause in part.causes)
             return self._unknown(causes) if self._ledger.records.rows[self._source.kind] else self._of(scope, ())
+        if causes := self._index.too_many(tuple(probe)):
+            return self._unknown(causes)
         rows = self._index.under(tuple(probe))
         if len(rows) < WORTH_REMEMBERING:
             return self._of(scope, rows)
@@ -87,12 +108,13 @@ class Search:
 
     def _of(self, scope: Scope, rows: Sequence[Row]) -> Found:
         sure, doubtful, causes = list[tuple[Row, Any]](), list[tuple[Row, Any]](), list[Cause]()
+        test = self._rest if self._index.is_whole else self._passes
         for row in rows:
             inner = Scope(self._ledger, self._bound, row, scope)
-            [passes] = inner.attempt(self._passes)
+            [passes] = inner.attempt(test)
             if passes is False:
                 continue
-            [key] = inner.attempt(self._key)
+            [key] = inner.attempt(self._key) if self._has_key else self._key.terms
             if passes is True and not row.doubt:
                 sure.append((row, key))
                 continue
@@ -154,6 +176,12 @@ def _equalities(model: Model, filter: Term, bound: Source) -> Iterator[tuple[Ter
             own = {model.encoder.source_of(variable) for variable in variables([key])}
             if own == {bound} and isinstance(probe, Node) and bound not in model.encoder.needs([probe]):
                 yield key, probe
+
+
+def _without(filter: Term, pairs: list[set[Term]]) -> Term:
+    if isinstance(filter, Node) and filter.op == "and":
+        return and_(*(_without(arg, pairs) for arg in filter.args))
+    return isinstance(filter, Node) and filter.op == "=" and {*filter.args} in pairs or filter
 
 
 def referred_to(source: Source, scope: Scope, rows: Sequence[Row], id: Any) -> Found:
