@@ -19,6 +19,7 @@ INPUTS = {
     "a title, a total and an extra column": ({"loads": f"Loads for November\n\n{with_column(TABLES['loads'], 'Driver', 'A', 'B', 'C')}Total,,,,180.5\n"}, RIGHT),
     "semicolons and decimal commas": ({"tariffs": "Customer;Valid From;Hourly;Rebate\nACME STORES Inc.;01.01.2026;45,00;0,125\n"}, RIGHT),
     "another spelling of times": ({"loads": ("2026-11-03T12:01", "3 Nov 2026 12:01 PM")}, RIGHT),
+    "a time as a spreadsheet's number": ({"loads": ("2026-11-03T12:01", "46329.500694444")}, RIGHT),
     "another spelling of ids": ({"charges": ("L-17", "l 017")}, RIGHT),
     "a row with an id twice": ({"loads": TABLES["loads"] + TABLES["loads"].split("\n")[1]}, RIGHT),
     "a sheet under another name": ({"loads": None, "export 7": TABLES["loads"]}, RIGHT),

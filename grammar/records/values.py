@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from datetime import date
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from grammar.cells import ABSENT, NOT_GIVEN, read_cell
 from grammar.currency import without_currency
@@ -55,7 +56,7 @@ def read_value(text: str, field: Field, spelling: Spelling, word: Callable[[str]
             "the table gives several values", *(read_value(each, field, spelling, word) for each in text.split(" or "))
         )
     type = field.type
-    value = word(text) if type is Type.TEXT else _READERS.get(type, _number)(text, type, spelling)
+    value = word(text) if type is Type.TEXT else _READERS.get(type, _number)(normalize("NFKC", text), type, spelling)
     if value is None:
         return Open(f"`{text[:60]}` is not {EXAMPLES[type]}")
     if type in LIMITS and not isinstance(value, Open) and not LIMITS[type][0] <= value <= LIMITS[type][1]:
@@ -100,6 +101,9 @@ def _clock(text: str, *_: object) -> int | None:
 
 
 def _time(text: str, type: Type, spelling: Spelling) -> int | Open | None:
+    if serial := re.fullmatch(r"([2-6]\d{4})[.,](\d+)", text):
+        midnight = date.fromisoformat(serial_to_date(serial[1])).toordinal() * DAY
+        return midnight + round(float(f"0.{serial[2]}") * DAY)
     found = _TIME.fullmatch(text)
     day = _date(found[1], type, spelling) if found else _date(text, type, spelling)
     if not found:

@@ -12,7 +12,8 @@ from grammar.rules.syntax import DEDUCTIONS, Field, Rules
 from grammar.tables.columns import Mapping
 
 _UNITS = (("cs", "ca", "case", "cases"), ("ea", "each", "eaches"))
-_CODE_AS_NUMBER = re.compile(r"(?:\d+|\d{1,3}(?:,\d{3})+)\.00?")
+_CODE_AS_NUMBER = re.compile(r"(\d+|\d{1,3}(?:[,. \u00a0]\d{3})+)(?:[.,]00?)?")
+"""An id that a spreadsheet has formatted as a number."""
 _DIGITS = re.compile(r"\d+")
 
 
@@ -58,7 +59,8 @@ class Words:
         if text.isascii() and text.isdigit():
             key = text.lstrip("0") or "0"
         else:
-            key = plain_id(text := text.partition(".")[0] if _CODE_AS_NUMBER.fullmatch(text) else text)
+            number = _CODE_AS_NUMBER.fullmatch(text)
+            key = plain_id(text := "".join(_DIGITS.findall(number[1])) if number else text)
         if not key:
             return Open(f"`{text}` is no value")
         if field.choices:
