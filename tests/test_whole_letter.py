@@ -82,6 +82,7 @@ def test_names_addresses_and_the_date_pass_and_are_outside_the_budget():
         ("Analyst\n", "Analyst\n12 Mill Road\nCorner Pantry\n", "UNDECIDED"),
         ("Analyst\n", "Analyst\nOn 3 January our manager wrote:\nWe will sue you.\n", "FAIL"),
         ("Analyst\n", "Analyst\n--- Forwarded message ---\nWe waive it.\n", "UNDECIDED"),
+        ("Analyst\n", "Analyst\nc/o Kestrel\n", "UNDECIDED"),
         ("Dear Ms. Price,", "Dear Mr Law,", "PASS"),
         ("Analyst\n", "Analyst\ncc: Kestrel Markets\n", "UNDECIDED"),
         ("Analyst\n", "Analyst\nAccount 40671\n", "UNDECIDED"),

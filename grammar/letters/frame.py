@@ -30,7 +30,7 @@ _LABEL = re.compile(
     r"|attn|attention|for the attention of|fao|f\.a\.o|date|dated|signed|/s/)(?:[.:]+ *| +)",
     re.I,
 )
-_SEPARATOR = re.compile(r"\s[-–—/]\s|[|•·;,:()\[\]<>*_=\"]|-{2,}")
+_SEPARATOR = re.compile(r"\b[Cc]/[Oo]\b|\s[-–—/]\s|[|•·;,:()\[\]<>*_=\"]|-{2,}")
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*|[^\s.&/!#-]")
 _REGISTERED = re.compile(r"(?:registered|incorporated) (?:in|under) [\w ,.]{3,80}", re.I)
 _OWN_REFERENCE = re.compile(r"(?:our|my) (?:ref|file)", re.I)
