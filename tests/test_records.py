@@ -45,6 +45,11 @@ INPUTS = {
     "a line that has lost its case": ({"charges": ("D-1,1,", ",1,")}, WAITING),
     "an earlier deduction with no date": ({"deductions": ("2026-11-10", "")}, WAITING),
     "an earlier deduction of no known type": ({"deductions": ("A-101,WAITING", "A-101,TOLL")}, dict.fromkeys(RIGHT)),
+    "a currency that the deductions do not show": ({"tariffs": ("45.00", "EUR 45.00")}, WAITING),
+    "a dollar sign on one table": ({"tariffs": ("45.00", "$45.00")}, RIGHT),
+    "a title that gives another unit": ({"tariffs": f"Amounts in cents\n{TABLES['tariffs']}"}, dict.fromkeys(RIGHT)),
+    "a column that gives another unit": ({"tariffs": with_column(TABLES["tariffs"], "UOM", "pallet", "pallet")}, dict.fromkeys(RIGHT)),
+    "a percent sign over money": ({"tariffs": ("hourly", "hourly %")}, WAITING),
     "a second currency": ({"tariffs": ("45.00", "EUR 45.00"), "deductions": ("30.00", "$30.00")}, WAITING),
 }  # fmt: skip
 

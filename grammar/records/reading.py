@@ -18,7 +18,7 @@ from grammar.records.values import Spelling, decimal_marks, read_value
 from grammar.records.words import Words
 from grammar.rules.syntax import DEDUCTIONS, Rules, Table
 from grammar.tables.columns import Mapping
-from grammar.tables.narrowing import may_not_stand, role_of, undoes
+from grammar.tables.narrowing import changes_the_unit, may_not_stand, role_of, undoes
 from grammar.values import Calendar, Order, date_orders
 
 _AMOUNTS = (Type.MONEY, Type.RATE)
@@ -100,6 +100,8 @@ class _Columns:
             says_percent = "%" in header or "percent" in header.lower() and any(t[:1] > "0" for t in texts)
             spelling, word = Spelling(self._calendar, self._marks, says_percent), self._words.reader(field)
             values = self._values[name] = {text: read_value(text, field, spelling, word) for text in texts}
+            if "%" in header and field.type in (*_AMOUNTS, Type.COUNT, Type.QUANTITY):
+                values |= dict.fromkeys(filter(None, texts), Open(f"`{header}` says that it is a percent", stated=True))
             above = [mark for text in (header, *block.titles) for mark in marks_in(text)]
             for text in filter(None, texts) if self.foreign and field.type in _AMOUNTS else ():
                 for mark in self.foreign.intersection([*above, *marks_on_amounts(text)]):
@@ -130,7 +132,7 @@ class _Columns:
 
     def _doubts(self, rows: list[Row]) -> Iterator[tuple[Row, str]]:
         block = self.block
-        for title in (title for title in block.titles if undoes(title, block.table.name)):
+        for title in (title for title in block.titles if undoes(title, block.table.name) or changes_the_unit(title)):
             yield from ((row, f"its sheet says `{title[:60]}`") for row in rows)
         yield from ((row, block.doubts[row.line]) for row in rows if row.line in block.doubts)
         for at in block.unknown:
@@ -152,10 +154,17 @@ class _Columns:
 
 
 def _doubt_other_currencies(columns: list[_Columns], records: Records) -> None:
-    """Where the marks disagree, only the deductions' commonest one is trusted."""
+    """Where the marks disagree, only the deductions' commonest one is trusted.
+
+    Deductions with no mark agree only with a dollar.
+    """
     marks = {mark for each in columns for mark in each.currencies()}
     own = Counter(mark for each in columns if each.block.table.name == DEDUCTIONS for mark in each.currencies())
-    trusted = marks if agree(marks) else {m for m in marks for first, _ in own.most_common(1) if agree([m, first])}
+    trusted = (
+        marks
+        if agree(marks if own else {*marks, "$"})
+        else {m for m in marks for first, _ in own.most_common(1) if agree([m, first])}
+    )
     records.currencies = frozenset(trusted)
     for each in columns:
         each.foreign = marks - trusted

@@ -13,7 +13,7 @@ from grammar.rules.syntax import Rules, Table
 from grammar.tables.columns import Mapping
 from grammar.tables.formats import STRUCK
 from grammar.tables.headers import is_a_register
-from grammar.tables.narrowing import undoes
+from grammar.tables.narrowing import changes_the_unit, undoes
 from grammar.tables.sheets import Rows, is_total, label, sheets
 
 
@@ -146,7 +146,7 @@ class Sorted:
             self._left_out.setdefault((block.sheet, "it is a total"), []).append(line)
         elif filled == 1 < len(block.columns) - 1 and not re.fullmatch(r"\S*\d\S*", remark := "".join(texts)):
             self._left_out.setdefault((block.sheet, "it is a remark"), []).append(line)
-            if undoes(remark, block.table.name):
+            if undoes(remark, block.table.name) or changes_the_unit(remark):
                 block.titles.append(remark)
         else:
             self._add(block, line, texts)

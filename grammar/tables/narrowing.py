@@ -197,12 +197,16 @@ def may_not_stand(header: str, text: str, varies: bool, table: Table) -> bool:
     if role in ("undone", "standing"):
         return bool(_NO.fullmatch(text)) == (role == "standing") and not (is_a_claim and role == "standing")
     if role == "unit" and not any(role_of(name) == role for name in table.fields):
-        return varies
+        return varies or bool(_A_UNIT.fullmatch(text))
     if role == "customer" and not (table.first("customer") or table.part_of):
         return varies and not _SOUND.fullmatch(text)
     if role == "status" and not is_a_claim and not _SOUND.fullmatch(text):
         return varies or len(text) > 3
     return role == "sort" and varies and bool(_OTHER_PAPER.search(text)) and not is_a_claim or undoes(text, table.name)
+
+
+def changes_the_unit(title: str) -> bool:
+    return bool(_IN_ANOTHER_UNIT.search(title))
 
 
 def currencies_of(row: Row) -> set[str]:
